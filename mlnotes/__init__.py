@@ -1,0 +1,1 @@
+"""The reference implementations, checks and hints of the mlnotes course."""
