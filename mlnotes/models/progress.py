@@ -1,0 +1,18 @@
+"""A progress bar that only a long fit shows."""
+
+import time
+from collections.abc import Iterator
+
+PATIENCE = 2.0  # seconds before a bar appears
+
+
+def progress(steps: int, description: str) -> Iterator[int]:
+    """Count like `range(steps)`, with a bar once the loop has run for a couple of seconds."""
+    start, step = time.monotonic(), 0
+    while step < steps and time.monotonic() - start < PATIENCE:
+        yield step
+        step += 1
+    if step < steps:
+        from tqdm import tqdm
+
+        yield from tqdm(range(step, steps), description, total=steps, initial=step, leave=False)
