@@ -23,7 +23,7 @@ def expects(**rules: str | Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Check the named arguments before a function sees them.
 
     A string is the shape of an array of finite floats: `X="m n", y="m"` demands that both agree
-    on m, and "..." is any shape. Anything else is a rule such as `positive`.
+    on m. "..." is any one shape, or a single number. Anything else is a rule like `positive`.
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
@@ -68,7 +68,9 @@ def numbers(name: str, value: Any) -> Array:
 
 
 def shaped(name: str, array: Array, shape: str, sizes: dict[str, tuple[Any, str]]) -> Array:
-    """The array, if it has this shape. `sizes` remembers each axis, and the argument it came from."""
+    """The array, if it has this shape. `sizes` remembers each axis, and which argument set it."""
+    if shape == "..." and array.ndim == 0:
+        return array
     axes = shape.split()
     lengths: tuple[Any, ...] = (array.shape,) if shape == "..." else array.shape
     if len(lengths) != len(axes):
@@ -87,6 +89,69 @@ def shaped(name: str, array: Array, shape: str, sizes: dict[str, tuple[Any, str]
                 f"{name} has shape {array.shape}; expected {wanted} to match {source}."
             )
     return array
+
+
+def labels(name: str, value: Any) -> Vector:
+    """The value as a non-empty vector of numbers or text, with nothing missing."""
+    array = shaped(name, np.asarray(value), "m", {})
+    if array.size == 0:
+        raise ValueError(f"{name} is empty; expected at least one value.")
+    if array.dtype.kind == "f":
+        numbers(name, array)
+    elif array.dtype == object:
+        for i, item in enumerate(array):
+            if not (isinstance(item, str | np.bool_) or _is_number(item)):
+                raise ValueError(f"{name}[{i}] is {item!r}; expected text or a finite number.")
+    return array
+
+
+def same_length(**arrays: Array) -> int:
+    """The number of rows that the two arrays share."""
+    (first, a), (second, b) = arrays.items()
+    if a.shape[:1] != b.shape[:1]:
+        raise ValueError(
+            f"{second} has shape {b.shape}; expected as many rows as {first}, of shape {a.shape}."
+        )
+    return len(a)
+
+
+def whole_numbers(name: str, value: Any, smallest: int, largest: float = math.inf) -> Vector:
+    """The value as a vector of integers, if all are within these bounds."""
+    array = shaped(name, numbers(name, value), "k", {})
+    if (wrong := (array % 1 != 0) | (array < smallest) | (array > largest)).any():
+        bounds = f"{smallest} or more" if largest == math.inf else f"from {smallest} to {largest}"
+        raise ValueError(f"{name} contains {array[wrong][0]:g}; expected whole numbers, {bounds}.")
+    return array.astype(int)
+
+
+def row_numbers(name: str, value: Any, m: float = math.inf) -> Vector:
+    """The value as a vector of different row numbers, each below m."""
+    rows = whole_numbers(name, value, 0, m - 1)
+    if (np.diff(np.sort(rows)) == 0).any():
+        raise ValueError(f"{name} repeats a row; expected each row number at most once.")
+    return rows
+
+
+def shuffled_order(order: Any, m: int) -> Vector:
+    """The order, if it holds each of the row numbers 0 to m − 1 once."""
+    rows = row_numbers("order", order, m)
+    if len(rows) != m:
+        raise ValueError(f"order has {len(rows)} entries; expected all {m} row numbers, shuffled.")
+    return rows
+
+
+def real(name: str, value: Any) -> float:
+    """The value, if it is a finite number."""
+    if not _is_number(value):
+        raise ValueError(f"{name} must be a finite number, not {value!r}.")
+    return float(value)
+
+
+def fraction(name: str, value: Any) -> float:
+    """The value, if it is a number above 0 and below 1."""
+    if not (_is_number(value) and 0 < value < 1):
+        raise ValueError(f"{name} must be a number between 0 and 1, not {value!r}.")
+    return float(value)
 
 
 def positive(name: str, value: Any) -> float:

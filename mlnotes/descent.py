@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mlnotes.arrays import Matrix, Vector, at_least, expects, positive
+from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, shuffled_order
 from mlnotes.cost import compute_cost, compute_gradient
 
 
@@ -24,6 +24,16 @@ def numerical_gradient(cost: Callable[[Vector], float], theta: Vector, h: float)
 def descent_step(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
     """The parameters after one step downhill: θ − α∇J."""
     return theta - alpha * compute_gradient(X, y, theta)
+
+
+@expects(X="m n", y="m", theta="n", alpha=positive, batch_size=at_least(1))
+def minibatch_epoch(
+    X: Matrix, y: Vector, theta: Vector, alpha: float, order: Vector, batch_size: int
+) -> Vector:
+    """The parameters after one step for each `batch_size` rows of `order`, and any rest."""
+    for batch in np.split(shuffled_order(order, len(y)), range(batch_size, len(y), batch_size)):
+        theta = descent_step(X[batch], y[batch], theta, alpha)
+    return theta
 
 
 @expects(X="m n", y="m", theta="n", alpha=positive, iters=at_least(0))

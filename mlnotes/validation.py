@@ -1,0 +1,126 @@
+"""Scoring a model, on examples that it has not seen."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from mlnotes.arrays import (
+    Array,
+    Vector,
+    at_least,
+    expects,
+    fraction,
+    labels,
+    numbers,
+    row_numbers,
+    same_length,
+    shuffled_order,
+    whole_numbers,
+)
+from mlnotes.scaling import column_means
+
+Learner: TypeAlias = Callable[[Array, Vector, Array], Vector]  # (X, y, X_new) -> predictions
+Error: TypeAlias = Callable[[Vector, Vector], float]  # (y, predictions) -> one number
+
+
+@expects(y="m", predictions="m")
+def mean_squared_error(y: Vector, predictions: Vector) -> float:
+    """The mean of (prediction − y)²."""
+    return float(np.mean((predictions - y) ** 2))
+
+
+def rmse(y: Vector, predictions: Vector) -> float:
+    """The root of the mean squared error, which has the units of y."""
+    return mean_squared_error(y, predictions) ** 0.5
+
+
+@expects(y="m", predictions="m")
+def r_squared(y: Vector, predictions: Vector) -> float:
+    """The share of y's variance that the predictions explain: 1 is perfect, 0 is the mean's."""
+    variance = float(np.mean((y - column_means(y)) ** 2))
+    if variance == 0:
+        raise ValueError("y is constant; expected some variance for R² to explain.")
+    return 1 - mean_squared_error(y, predictions) / variance
+
+
+@expects(y=labels, predictions=labels)
+def accuracy(y: Vector, predictions: Vector) -> float:
+    """The share of the predictions that equal their label. Labels may be numbers or text."""
+    same_length(y=y, predictions=predictions)
+    if isinstance(y[0], str) != isinstance(predictions[0], str):
+        raise ValueError(
+            f"predictions has labels like {predictions.tolist()[0]!r}; "
+            f"expected the kind in y, like {y.tolist()[0]!r}."
+        )
+    return float(np.mean(y == predictions))
+
+
+@expects(X="...", y=labels, test_fraction=fraction)
+def train_test_split(
+    X: Array, y: Vector, order: Vector, test_fraction: float = 0.25
+) -> tuple[Array, Array, Vector, Vector]:
+    """X_train, X_test, y_train, y_test. The first round(m · test_fraction) of `order` are the test.
+
+    `order` is the row numbers, shuffled: `np.random.default_rng(seed).permutation(m)`.
+    """
+    m = same_length(X=X, y=y)
+    test, train = np.split(shuffled_order(order, m), [round(m * test_fraction)])
+    if not (len(test) and len(train)):
+        raise ValueError(
+            f"test_fraction = {test_fraction:g} of {m} examples leaves one side empty; "
+            "expected at least one example to train on and one to test."
+        )
+    return X[train], X[test], y[train], y[test]
+
+
+@expects(order=row_numbers, k=at_least(2))
+def k_folds(order: Vector, k: int) -> list[Vector]:
+    """The shuffled row numbers, cut into k runs. Where sizes differ, the first are one longer."""
+    if k > len(order):
+        raise ValueError(f"k is {k}; expected at most {len(order)}, the number of examples.")
+    return np.array_split(order, k)
+
+
+@expects(X="...", y=labels)
+def cross_validated_error(
+    learner: Learner, X: Array, y: Vector, folds: Sequence[Vector], error: Error = rmse
+) -> float:
+    """The mean over the folds of the error on that fold, after training on all the other rows.
+
+    `learner(X_train, y_train, X_new)` returns its predictions for X_new.
+    """
+    m = same_length(X=X, y=y)
+    if len(folds) == 0:
+        raise ValueError("folds is empty; expected arrays of row numbers, as from k_folds.")
+    errors = []
+    for i, fold in enumerate(folds):
+        test = row_numbers(f"folds[{i}]", fold, m)
+        train = np.delete(np.arange(m), test)
+        if len(train) == 0:
+            raise ValueError(f"folds[{i}] holds every row; expected some left to train on.")
+        errors.append(error(y[test], learner(X[train], y[train], X[test])))
+    return float(np.mean(errors))
+
+
+@expects(X="...", y=labels, y_test=labels)
+def learning_curve(
+    learner: Learner,
+    X: Array,
+    y: Vector,
+    X_test: Array,
+    y_test: Vector,
+    sizes: Sequence[int],
+    error: Error = rmse,
+) -> tuple[Vector, Vector]:
+    """The training errors and the test errors, after training on the first `size` rows of X."""
+    X_test = numbers("X_test", X_test)
+    m = same_length(X=X, y=y)
+    same_length(X_test=X_test, y_test=y_test)
+    training, test = [], []
+    for size in whole_numbers("sizes", sizes, 1, m):
+        rows = np.arange(size)
+        predictions = learner(X[rows], y[rows], np.concatenate([X[rows], X_test]))
+        training.append(error(y[rows], predictions[:size]))
+        test.append(error(y_test, predictions[size:]))
+    return np.array(training), np.array(test)
