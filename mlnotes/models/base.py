@@ -22,6 +22,10 @@ class ConvergenceWarning(RuntimeWarning):
     """Training stopped before it had settled, so the fit may be poor."""
 
 
+class ScaleWarning(UserWarning):
+    """The columns' units hide most of them from the model, so the fit may be poor."""
+
+
 def optional(rule: Rule) -> Rule:
     """The same rule, with None allowed too."""
     return lambda name, value: None if value is None else rule(name, value)
@@ -46,18 +50,9 @@ class Model:
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the rows of X and their targets y, forgetting any earlier fit."""
-        rules = {"seed": optional(at_least(0)), **self._rules}
-        for name, value in self.get_params().items():
-            if name in rules:
-                rules[name](name, value)
-        for name in [name for name in vars(self) if name.endswith("_")]:
-            delattr(self, name)
-        rows = self._rows(X)
-        self._fit(rows, self._targets(y, rows))
-        if hasattr(X, "columns"):
-            self.feature_names_in_ = list(X.columns)
-        self.n_features_in_ = rows.shape[1]
-        return self
+        rows, targets = self._start(X, y)
+        self._fit(rows, targets)
+        return self._finish(X, rows)
 
     def _fit(self, X: Matrix, y: Vector) -> None:
         raise NotImplementedError
@@ -78,6 +73,24 @@ class Model:
             if repr(value) != repr(defaults[name].default)
         ]
         return f"{type(self).__name__}({', '.join(changed)})"
+
+    def _start(self, X: Any, y: Any) -> tuple[Matrix, Any]:
+        """Check the settings, forget the last fit, and give the checked rows and targets."""
+        rules = {"seed": optional(at_least(0)), **self._rules}
+        for name, value in self.get_params().items():
+            if name in rules:
+                rules[name](name, value)
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
+        rows = self._rows(X)
+        return rows, self._targets(y, rows)
+
+    def _finish(self, X: Any, rows: Matrix) -> Self:
+        """Note the columns, which marks the model as fitted."""
+        if hasattr(X, "columns"):
+            self.feature_names_in_ = list(X.columns)
+        self.n_features_in_ = rows.shape[1]
+        return self
 
     def _rows(self, X: Any) -> Matrix:
         """X as a matrix of finite floats."""

@@ -1,10 +1,12 @@
 """Squared distances between rows: all at once, or a block at a time to bound the memory."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
 
 from mlnotes.arrays import Matrix, expects
+from mlnotes.models.base import ScaleWarning
 
 BLOCK = 2**18  # distances in a block: 2 MB
 
@@ -42,3 +44,17 @@ def distance_blocks(A: Matrix, B: Matrix) -> Iterator[tuple[slice, Matrix]]:
             i, j = np.divmod(doubtful[first : first + step], len(B))
             block[i, j] = ((A[start + i] - B[j]) ** 2).sum(axis=1)
         yield rows, block
+
+
+def warn_if_lopsided(X: Matrix) -> None:
+    """Say so if one column is so wide that half of the others barely count in a distance."""
+    spans = np.ptp(X, axis=0)
+    varying = np.sort(spans[spans > 0])
+    if len(varying) and varying[-1] > 30 * (typical := varying[(len(varying) - 1) // 2]):
+        warnings.warn(
+            f"Column {spans.argmax()} spans {spans.max():.3g} and a typical column {typical:.3g}, "
+            "so distances all but ignore the narrow ones. Scale the features first, for example "
+            "with standardize.",
+            ScaleWarning,
+            stacklevel=4,
+        )
