@@ -7,7 +7,16 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import cluster, datasets, kernel_ridge, naive_bayes, neighbors, neural_network
+from sklearn import (
+    cluster,
+    datasets,
+    ensemble,
+    kernel_ridge,
+    naive_bayes,
+    neighbors,
+    neural_network,
+    tree,
+)
 
 from benchmarks.timing import Row, once, seconds
 from mlnotes import models
@@ -47,6 +56,12 @@ CASES = [
     Case("KernelRegression", partial(kernel_ridge.KernelRidge, kernel="rbf"), quantities, 400),
     Case("BernoulliNB", naive_bayes.BernoulliNB, classes),
     Case("GaussianNB", naive_bayes.GaussianNB, classes),
+    Case("DecisionTreeClassifier", tree.DecisionTreeClassifier, classes),
+    Case("DecisionTreeRegressor", tree.DecisionTreeRegressor, quantities),
+    Case("RandomForestClassifier", ensemble.RandomForestClassifier, classes),
+    Case("RandomForestRegressor", ensemble.RandomForestRegressor, quantities),
+    Case("GradientBoostingClassifier", ensemble.GradientBoostingClassifier, classes),
+    Case("GradientBoostingRegressor", ensemble.GradientBoostingRegressor, quantities),
     Case("KMeans", cluster.KMeans, blobs),
     Case("MLPClassifier", neural_network.MLPClassifier, classes),
     Case("ConvNet", neural_network.MLPClassifier, images),  # scikit-learn has no convolutions

@@ -2,6 +2,28 @@
 
 from mlnotes.models.base import ConvergenceWarning as ConvergenceWarning
 from mlnotes.models.base import NotFittedError as NotFittedError
+from mlnotes.models.base import ScaleWarning as ScaleWarning
+from mlnotes.models.boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from mlnotes.models.forest import RandomForestClassifier, RandomForestRegressor
+from mlnotes.models.kernel_regression import KernelRegression
+from mlnotes.models.kmeans import KMeans
+from mlnotes.models.naive_bayes import BernoulliNB, GaussianNB
+from mlnotes.models.neighbors import KNeighborsClassifier
+from mlnotes.models.networks import ConvNet, MLPClassifier
+from mlnotes.models.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-__all__: list[str] = [  # the models only
+__all__ = [  # the models only
+    "KNeighborsClassifier",
+    "KernelRegression",
+    "BernoulliNB",
+    "GaussianNB",
+    "KMeans",
+    "ConvNet",
+    "MLPClassifier",
+    "DecisionTreeClassifier",
+    "DecisionTreeRegressor",
+    "RandomForestClassifier",
+    "RandomForestRegressor",
+    "GradientBoostingClassifier",
+    "GradientBoostingRegressor",
 ]
