@@ -1,0 +1,1 @@
+"""Lessons as files: find, build, copy for a learner, and rebuild around their answers."""

@@ -1,0 +1,68 @@
+"""Decide where the learner's own cells stand among the cells of the lesson."""
+
+from mlnotes.course.answers import is_attempt, is_finished
+from mlnotes.course.matching import Piece
+from mlnotes.course.outline import Place
+from mlnotes.course.source import needed, parse
+
+
+def lay_out(
+    pieces: list[Piece], places: list[Place], answers: dict[Place, Piece], own: list[Piece]
+) -> dict[Piece, int]:
+    """For each of their own cells, the index of the place that it follows, or -1."""
+    follows = _where_they_were(pieces, places, answers, set(own))
+    code = [piece for piece in own if piece.runs]
+    for place, answer in reversed(answers.items()):
+        test = (place.test or place).index
+        checks = [p.order for p in pieces if place.test and p.origin is place.test]
+        reached = max(answer.order, *checks) if checks else len(pieces)
+        late = [piece for piece in code if follows[piece] >= test and piece.order < reached]
+        if late and place.test and answer.runs:  # what an answer relies on moves up with it
+            for helper in needed(answer.uses - answer.binds, late):
+                follows[helper] = place.index - 1
+    for place, answer in answers.items():
+        test = (place.test or place).index
+        for piece in code:  # no other attempt may come between an answer and its check
+            if follows[piece] >= place.index and place.names and is_attempt(piece, place):
+                if piece.order < answer.order or _undoes(piece, place):
+                    follows[piece] = place.index - 1
+                elif is_finished(piece, place):
+                    follows[piece] = max(follows[piece], test)
+    return follows
+
+
+def _undoes(piece: Piece, place: Place) -> bool:
+    definition = piece.code.definition(place.names)
+    return definition is not None and definition.stub
+
+
+def _where_they_were(
+    pieces: list[Piece], places: list[Place], answers: dict[Place, Piece], own: set[Piece]
+) -> dict[Piece, int]:
+    traced = {piece.origin for piece in pieces}
+    untraced = {piece: place for place, piece in answers.items() if place not in traced}
+    missing = {place.index for place in places if place not in traced and place not in answers}
+    follows, last = {}, -1
+    for piece in pieces:
+        if place := piece.origin or untraced.get(piece):
+            answer = answers.get(place)
+            ahead_of_answer = answer is not None and piece in own and piece.order < answer.order
+            last = place.index - 1 if ahead_of_answer else place.index
+        elif piece.given and last + 1 in missing:
+            last += 1  # a cell of an older edition stands for the one that replaces it
+        elif piece in own and piece.runs:
+            last = _past_restored(piece, last, places, missing)
+        if piece in own:
+            follows[piece] = last
+    return follows
+
+
+def _past_restored(piece: Piece, last: int, places: list[Place], missing: set[int]) -> int:
+    """Step over restored demonstrations that the piece relies on, or is their version of."""
+    index = last + 1
+    while index in missing:
+        place = places[index]
+        if place.role == "demonstration" and parse(place.text).binds & (piece.uses | piece.binds):
+            last = index
+        index += 1
+    return last

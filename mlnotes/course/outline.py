@@ -1,0 +1,84 @@
+"""The places in a lesson: its prose, demonstrations, answers and tests."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Literal
+
+from nbformat import NotebookNode
+
+from mlnotes.course.source import parse
+
+_HIDDEN = re.compile(
+    r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME).*\n(?:.*\n)*?.*END \1.*\n?", re.MULTILINE
+)
+
+
+@dataclass(eq=False)
+class Place:
+    """One cell of the edition."""
+
+    index: int
+    cell: NotebookNode
+    id: str
+    label: str  # what nbgrader calls it
+    role: Literal["prose", "demonstration", "answer", "test"]
+    text: str  # as the learner was given it, made plain
+    names: frozenset[str] = frozenset()  # what an answer defines, and no other answer does
+    test: "Place | None" = None  # the first test after an answer
+
+
+def grading(cell: NotebookNode) -> dict[str, Any]:
+    """The cell's nbgrader metadata, which is empty if it has none."""
+    metadata = cell["metadata"].get("nbgrader")
+    return metadata if isinstance(metadata, dict) else {}
+
+
+def plain(source: str) -> str:
+    """`source` without the white space that editors change."""
+    return "\n".join(line.rstrip() for line in source.splitlines()).strip("\n")
+
+
+@lru_cache(maxsize=4096)
+def as_given(source: str) -> str:
+    """The plain text of an edition's cell, less what only the instructor sees."""
+    return plain(_HIDDEN.sub("", source) if "BEGIN " in source else source)
+
+
+def outline(edition: NotebookNode) -> list[Place]:
+    """A place for each cell of `edition`."""
+    places = [_place(index, cell) for index, cell in enumerate(edition["cells"])]
+    owners = Counter(name for place in places for name in place.names)
+    test = None
+    for place in reversed(places):
+        if place.role == "test":
+            test = place
+        elif place.role == "answer":
+            place.names = frozenset(name for name in place.names if owners[name] == 1)
+            place.test = test
+    return places
+
+
+def _place(index: int, cell: NotebookNode) -> Place:
+    marks, is_code = grading(cell), cell["cell_type"] == "code"
+    cell_id = cell.get("id") or f"lesson-{index}"
+    label = marks.get("grade_id") or cell_id
+    place = Place(index, cell, cell_id, label, "prose", as_given(cell["source"]))
+    if marks.get("solution"):
+        place.role = "answer"
+        place.names = _asked_for(cell["source"], label) if is_code else frozenset()
+    elif is_code:
+        place.role = "test" if marks.get("grade") else "demonstration"
+    return place
+
+
+def _asked_for(blank: str, label: str) -> frozenset[str]:
+    """The names that a blank answer asks the learner to define."""
+    code = parse(blank)
+    if label in code.binds:
+        return frozenset({label})
+    asked = [s for s in code.statements if s.function] or [
+        s for s in code.statements if s.assignment
+    ]
+    return frozenset(name for statement in asked for name in statement.binds)

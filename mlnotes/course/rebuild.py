@@ -1,0 +1,173 @@
+"""Put a learner's answers and their own cells into an edition of the lesson.
+
+`mlnotes update` and the grader share this, so both see the same answers in a notebook.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import count
+
+from nbformat import NotebookNode, from_dict
+
+from mlnotes.course.answers import choose_answers, is_attempt, is_finished
+from mlnotes.course.layout import lay_out
+from mlnotes.course.matching import Piece, labels, match
+from mlnotes.course.outline import Place, as_given, grading, outline, plain
+from mlnotes.course.source import excerpt
+
+_DEFINED = re.compile(r"^(?:def +|(?=\w+ *= *[\"']))(\w+)", re.MULTILINE)
+_VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+_LOCKS = ("nbgrader", "editable", "deletable")
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    """The rebuilt notebook, and a sentence for each thing that a person may want to know."""
+
+    notebook: NotebookNode
+    notes: list[str]
+
+
+def recognize(
+    notebook: NotebookNode, editions: Mapping[str, NotebookNode], share: float = 0.0
+) -> str | None:
+    """The edition that `notebook` came from, if it holds at least that `share` of its cells."""
+    clues = set()
+    for cell in notebook["cells"]:
+        clues.update(labels(cell), [plain(cell["source"])], _DEFINED.findall(cell["source"]))
+    found = {
+        name: [hits for cell in edition["cells"] if (hits := _clues(cell) & clues)]
+        for name, edition in editions.items()
+    }
+    # What several lessons have in common, such as the imports, tells none of them apart.
+    lessons_with = Counter(clue for cells in found.values() for clue in set().union(*cells))
+    scores = {
+        name: sum(len(hits) / min(lessons_with[clue] for clue in hits) for hits in cells)
+        for name, cells in found.items()
+        if len(cells) >= max(2, share * len(editions[name]["cells"]))
+        or (cells and len(cells) == len(editions[name]["cells"]))
+    }
+    best = [name for name, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _clues(cell: NotebookNode) -> set[str]:
+    marks = grading(cell)
+    names = _DEFINED.findall(cell["source"]) if marks.get("solution") else []
+    return {as_given(cell["source"]), marks.get("grade_id", ""), *names} - {""}
+
+
+def rebuild(notebook: NotebookNode, edition: NotebookNode) -> Rebuilt:
+    """`edition` with the learner's work in it. Neither argument is changed."""
+    places = outline(edition)
+    pieces = match(notebook, places)
+    answers = choose_answers(pieces, places)
+    own = _own_pieces(pieces, answers)
+    follows = lay_out(pieces, places, answers, own)
+
+    unchanged = {p.origin: p for p in reversed(pieces) if p.origin and p.text == p.origin.text}
+    taken = {place.id for place in places} | {place.label for place in places}
+    spare = (f"own-{number}" for number in count(1))
+    reserved = taken | {label for piece in own for label in labels(piece.cell)}
+    rows = [((p.index, -1), _lesson_cell(p, answers, unchanged.get(p))) for p in places]
+    for piece in own:
+        cell = _own_cell(piece)
+        name = piece.cell.get("id")
+        if not (isinstance(name, str) and _VALID_ID.fullmatch(name)) or name in taken:
+            name = next(name for name in spare if name not in reserved)
+        cell["id"] = name
+        taken.add(name)
+        rows.append(((follows[piece], piece.order), cell))
+
+    cells = [cell for _, cell in sorted(rows, key=lambda row: row[0])]
+    metadata = from_dict(edition["metadata"])
+    rebuilt = NotebookNode(cells=cells, metadata=metadata, nbformat=4, nbformat_minor=5)
+    return Rebuilt(rebuilt, _notes(pieces, places, answers, own))
+
+
+def _own_pieces(pieces: list[Piece], answers: dict[Place, Piece]) -> list[Piece]:
+    """What the learner added or changed, other than their answers."""
+    own: list[Piece] = []
+    seen = set()
+    for piece in pieces:
+        origin = piece.origin
+        if piece.given:  # a demonstration pasted below a cell of theirs is part of an experiment
+            pasted = origin in seen and own and own[-1].order == piece.order - 1
+            if origin and origin.role == "demonstration" and pasted and piece.text == origin.text:
+                own.append(piece)
+            seen.add(origin)
+        elif piece not in answers.values():
+            answer = answers.get(origin) if origin else None
+            if answer is None or answer.text != piece.text or piece.cell.get("attachments"):
+                own.append(piece)
+    return own
+
+
+def _cell(kind: str, source: str, metadata: Mapping, saved: NotebookNode) -> NotebookNode:
+    """A cell with the outputs or the pictures of `saved`."""
+    cell = NotebookNode(cell_type=kind, source=source, metadata=from_dict(metadata))
+    if kind == "code":
+        cell["outputs"] = list(saved.get("outputs") or [])
+        cell["execution_count"] = saved.get("execution_count")
+    elif saved.get("attachments"):
+        cell["attachments"] = saved["attachments"]
+    return cell
+
+
+def _lesson_cell(place: Place, answers: dict[Place, Piece], same: Piece | None) -> NotebookNode:
+    source, saved = place.cell["source"], place.cell
+    if answer := answers.get(place):
+        homes = [other for other, piece in answers.items() if piece is answer]
+        if place is (answer.origin if answer.origin in homes else homes[0]):
+            source, saved = answer.source, answer.cell
+        else:  # one cell answers several exercises: it stays whole, and this part is copied
+            source = excerpt(answer.source, place.names)
+    elif same and same.runs:
+        saved = same.cell
+    cell = _cell(place.cell["cell_type"], source, place.cell["metadata"], saved)
+    cell["id"] = place.id
+    return cell
+
+
+def _own_cell(piece: Piece) -> NotebookNode:
+    source, origin = piece.source, piece.origin
+    if origin and origin.role == "prose" and not piece.runs:  # keep the paragraphs they changed
+        lesson = set(origin.text.split("\n\n"))
+        source = "\n\n".join(p for p in source.split("\n\n") if plain(p) not in lesson)
+    dropped = (*_LOCKS, "id", "tags") if origin or grading(piece.cell) else _LOCKS
+    metadata = {key: value for key, value in piece.cell["metadata"].items() if key not in dropped}
+    return _cell(piece.cell["cell_type"], source, metadata, piece.cell)
+
+
+def _notes(
+    pieces: list[Piece], places: list[Place], answers: dict[Place, Piece], own: list[Piece]
+) -> list[str]:
+    notes = []
+    traced = {piece.origin for piece in pieces}
+    for place in places:
+        answer = answers.get(place)
+        if place.role in ("answer", "test") and place not in traced and not answer:
+            notes.append(f"The {place.role} cell {place.label} was missing, and has been put in.")
+        if answer is None:
+            continue
+        if answer.origin is not place and place in traced:
+            notes.append(f"The answer to {place.label} was in another cell, and has been moved.")
+        if answer.cell["cell_type"] != place.cell["cell_type"] == "code":
+            notes.append(f"The answer to {place.label} was in a text cell, and is code again.")
+        if any(is_attempt(piece, place) and is_finished(piece, place) for piece in own):
+            notes.append(
+                f"{place.label} has several answers. The one in its answer cell counts, "
+                "and the others are kept as added cells."
+            )
+    for piece in own:
+        marks = grading(piece.cell)
+        if piece.origin is None and marks.get("solution") and piece.source == piece.cell["source"]:
+            notes.append(
+                f"The answer to {marks.get('grade_id')} has no place in this edition, "
+                "and is kept as an added cell."
+            )
+        elif piece.origin and piece.origin.role == "test":
+            notes.append(f"The test cell {piece.origin.label} was edited, and has been restored.")
+    return list(dict.fromkeys(notes))
