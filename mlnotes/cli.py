@@ -1,0 +1,130 @@
+"""The `mlnotes` command. It only parses: each command imports its work when it runs."""
+
+import io
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command, and return its exit code."""
+    parser = _parser()
+    args, rest = parser.parse_known_args(argv)
+    args.rest = rest
+    if args.command is None:
+        parser.print_help()
+        return 2 if args.rest else 0
+    if args.rest and args.command not in (_start, _teach):
+        parser.error(f"unrecognized arguments: {' '.join(args.rest)}")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # not every console can show ✓ and θ
+        sys.stdout.reconfigure(errors="replace")
+
+    from mlnotes.course.lessons import CourseError
+
+    try:
+        return args.command(args)
+    except (CourseError, OSError) as error:
+        print(f"mlnotes: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\nmlnotes: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(prog="mlnotes", description="A hands-on machine-learning course.")
+    parser.add_argument("--version", action="version", version=f"mlnotes {version('mlnotes')}")
+    parser.set_defaults(command=None)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+
+    def add(command: Callable[[Namespace], int], name: str, summary: str) -> ArgumentParser:
+        child = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        child.set_defaults(command=command)
+        return child
+
+    def add_lab(command: Callable[[Namespace], int], name: str, summary: str, default: str) -> None:
+        child = add(command, name, summary)
+        child.usage = f"mlnotes {name} [DIR] [JUPYTERLAB OPTIONS]"
+        child.epilog = f"DIR defaults to {default}. Try --no-browser or --port 8899."
+
+    add_lab(_start, "start", "Copy missing lessons into DIR and open JupyterLab.", "my-course")
+
+    check = add(_check, "check", "Run your notebooks and print the score of each exercise.")
+    check.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="notebooks or folders")
+
+    update = add(_update, "update", "Put your work into the newest edition of each lesson.")
+    update.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: my-course")
+
+    reset = add(_reset, "reset", "Make a lesson blank again, keeping a backup.")
+    reset.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+
+    add_lab(_teach, "teach", "Make an nbgrader course in DIR and open Formgrader.", "my-class")
+
+    grade = add(_grade, "grade", "Grade a zip or a folder of submissions.")
+    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS")
+    grade.add_argument("--course", type=Path, default=Path("my-class"), metavar="DIR")
+    grade.add_argument("--timeout", type=float, metavar="SECONDS", help="for each submission")
+
+    export = add(_export, "export", "Write the grades for Canvas, Moodle or a spreadsheet.")
+    export.add_argument("--course", type=Path, default=Path("my-class"), metavar="DIR")
+
+    build = add(_build, "build", "Regenerate notebooks/ from solutions/, in a checkout.")
+    build.add_argument("lessons", nargs="*", metavar="LESSON", help="default: every lesson")
+    build.add_argument("--run", action="store_true", help="run the solutions and save the outputs")
+    return parser
+
+
+def _start(args: Namespace) -> int:
+    from mlnotes.course.launch import split_folder, start
+
+    return start(*split_folder(args.rest))
+
+
+def _check(args: Namespace) -> int:
+    from mlnotes.course.folder import default_folder
+    from mlnotes.grading.scoring import check_paths
+
+    return 0 if check_paths(args.paths or [default_folder()]) else 1
+
+
+def _update(args: Namespace) -> int:
+    from mlnotes.course.folder import default_folder, update
+
+    return 0 if update(args.folder or default_folder()) else 1
+
+
+def _reset(args: Namespace) -> int:
+    from mlnotes.course.folder import reset
+
+    reset(args.notebook)
+    return 0
+
+
+def _teach(args: Namespace) -> int:
+    from mlnotes.course.launch import split_folder
+    from mlnotes.grading.teach import teach
+
+    folder, options = split_folder(args.rest)
+    return teach(folder or Path("my-class"), options)
+
+
+def _grade(args: Namespace) -> int:
+    from mlnotes.grading.batch import grade
+
+    return grade(args.submissions, args.course, args.timeout)
+
+
+def _export(args: Namespace) -> int:
+    from mlnotes.grading.export import export
+
+    return export(args.course)
+
+
+def _build(args: Namespace) -> int:
+    from mlnotes.course.authoring import build
+
+    for name in build(Path(), args.lessons, args.run):
+        print(f"Built {name}")
+    return 0

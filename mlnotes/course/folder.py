@@ -1,0 +1,157 @@
+"""A learner's folder of lessons: fill it, bring it up to date, or start a lesson afresh."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import nbformat
+from nbformat import NotebookNode
+
+from mlnotes.course import storage
+from mlnotes.course.lessons import PATTERN, CourseError
+from mlnotes.course.outline import grading
+from mlnotes.course.reading import Unreadable, read_file
+from mlnotes.course.rebuild import rebuild, recognize
+from mlnotes.paths import NOTEBOOKS, SOLUTIONS
+
+DEFAULT = Path("my-course")
+_SHARE = 0.25  # a scratch notebook with a few cells pasted from a lesson is not that lesson
+_RELOAD = "If a changed lesson is open in JupyterLab, choose File > Reload Notebook from Disk."
+
+
+def lesson_files() -> list[Path]:
+    return sorted(NOTEBOOKS.glob(PATTERN))
+
+
+def editions() -> dict[str, NotebookNode]:
+    """The newest blank edition of every lesson, in the order of the course."""
+    return {path.stem: read_file(path) for path in lesson_files()}
+
+
+def default_folder() -> Path:
+    """`my-course`, or the current folder if that is where the learner's lessons are."""
+    here = Path()
+    inside = any((here / path.name).exists() for path in lesson_files())
+    return here if inside and not DEFAULT.is_dir() and not _is_bundled(here) else DEFAULT
+
+
+def notebooks_in(folder: Path) -> list[Path]:
+    """The notebooks in `folder` itself, other than hidden files."""
+    visible = (path for path in sorted(folder.iterdir()) if not path.name.startswith("."))
+    return [path for path in visible if path.suffix.lower() == ".ipynb" and not path.is_dir()]
+
+
+def lesson_of(
+    path: Path, notebook: NotebookNode, lessons: Mapping[str, NotebookNode]
+) -> str | None:
+    """The lesson that a file holds: by its content, or else by its name."""
+    return recognize(notebook, lessons, _SHARE) or (path.stem if path.stem in lessons else None)
+
+
+def copy_missing(folder: Path) -> list[Path]:
+    """Copy in the lessons that `folder` lacks, and return them. Nothing is overwritten."""
+    _refuse_bundled(folder)
+    if folder.exists() and not folder.is_dir():
+        raise CourseError(f"{folder} is a file. Name a folder for the lessons.")
+    folder.mkdir(parents=True, exist_ok=True)
+    copies = {folder / path.name: path for path in lesson_files()}
+    return [copy for copy, path in copies.items() if storage.create(copy, path.read_bytes())]
+
+
+def update(folder: Path) -> bool:
+    """Rebuild each lesson in `folder` on its newest edition. False if one had to be left alone."""
+    _refuse_bundled(folder)
+    if not folder.is_dir():
+        raise CourseError(f"There is no folder {folder}. Name the one that holds your lessons.")
+    lessons, present = editions(), set()
+    updated = current = failed = 0
+    for path in notebooks_in(folder):
+        try:
+            notebook = read_file(path)
+            if (name := lesson_of(path, notebook, lessons)) is None:
+                print(f"{path.name}: not a lesson, left as it is.")
+                continue
+            present.add(name)
+            if _update_file(path, notebook, lessons[name]):
+                updated += 1
+            else:
+                current += 1
+        except (Unreadable, OSError) as error:
+            print(f"{path.name}: left as it is. {error}")
+            failed += 1
+    if not present and not failed:
+        raise CourseError(f"There are no lessons in {folder}. `mlnotes start` copies them in.")
+    for path in lesson_files():
+        if path.stem not in present and storage.create(folder / path.name, path.read_bytes()):
+            print(f"{path.name}: added.")
+    problems = f", {failed} could not be updated" if failed else ""
+    print(f"{updated} updated, {current} already up to date{problems}.")
+    if updated:
+        print(_RELOAD)
+    return not failed
+
+
+def _update_file(path: Path, notebook: NotebookNode, edition: NotebookNode) -> bool:
+    rebuilt = rebuild(notebook, edition)
+    if _substance(rebuilt.notebook) == _substance(notebook):
+        return False
+    text = nbformat.v4.writes(rebuilt.notebook) + "\n"
+    backup = storage.back_up(path)
+    storage.write(path, text.encode("utf-8", "backslashreplace"))
+    print(f"{path.name}: updated. The old copy is {backup}")
+    for note in rebuilt.notes:
+        print(f"  {note}")
+    return True
+
+
+def _substance(notebook: NotebookNode) -> list[tuple]:
+    """What an update can change, leaving out what editors rewrite whenever they save."""
+    return [
+        (cell.cell_type, cell.source, grading(cell), cell.metadata.get("tags") or [])
+        for cell in notebook.cells
+    ]
+
+
+def reset(path: Path) -> None:
+    """Make a lesson blank again, keeping a backup of what was there."""
+    path, lessons = _located(path), editions()
+    _refuse_bundled(path.resolve().parent)
+    if not path.exists():
+        if path.stem not in lessons or not path.parent.is_dir():
+            raise CourseError(f"There is no notebook {path}.")
+        storage.create(path, (NOTEBOOKS / f"{path.stem}.ipynb").read_bytes())
+        print(f"{path}: added, blank.")
+        return
+    try:
+        name = lesson_of(path, read_file(path), lessons)
+    except Unreadable as error:
+        raise CourseError(
+            f"{path}: left as it is. {error}\n"
+            "For a blank lesson, move that file away and run `mlnotes start`."
+        ) from error
+    if name is None:
+        raise CourseError(f"{path} is not a lesson, and is left as it is.")
+    blank = (NOTEBOOKS / f"{name}.ipynb").read_bytes()
+    if path.read_bytes() == blank:
+        print(f"{path}: already blank.")
+        return
+    backup = storage.back_up(path)
+    storage.write(path, blank)
+    print(f"{path}: blank again. Your work is kept in {backup}\n{_RELOAD}")
+
+
+def _located(path: Path) -> Path:
+    """The file meant by `path`, which may omit `.ipynb` and the default folder."""
+    if not path.is_file() and path.suffix != ".ipynb":
+        path = Path(f"{path}.ipynb")
+    return path if path.exists() or path.parent != Path() else default_folder() / path
+
+
+def _is_bundled(folder: Path) -> bool:
+    return folder.resolve() in (NOTEBOOKS, SOLUTIONS)
+
+
+def _refuse_bundled(folder: Path) -> None:
+    if _is_bundled(folder):
+        raise CourseError(
+            f"{folder} holds the course's originals. Work in another, like {DEFAULT}."
+        )

@@ -1,0 +1,98 @@
+"""Run JupyterLab on a folder: offline, on this Python, and with nothing to configure."""
+
+import json
+import os
+import sysconfig
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ipykernel.kernelspec import write_kernel_spec
+from jupyter_server.serverapp import ServerApp
+from jupyterlab.labapp import LabApp
+from traitlets.config import Config
+
+from mlnotes.course.folder import copy_missing, default_folder, lesson_files
+from mlnotes.course.lessons import CourseError
+
+_NBGRADER_TOOLS = ("assignment_list", "course_list", "formgrader", "validate_assignment")
+
+# JupyterLab's own Settings menu still overrides these.
+_SETTINGS = {
+    "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 20},
+    # Drawing only the cells in view makes the page jump as figures and widgets scroll in.
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+}
+
+
+def start(folder: Path | None, options: list[str]) -> int:
+    """Copy the missing lessons into `folder`, and open JupyterLab there on the first one."""
+    folder = folder or default_folder()
+    if not lesson_files():
+        raise CourseError(
+            "This copy of mlnotes has no lessons. In a checkout, run `mlnotes build`."
+        )
+    if copied := copy_missing(folder):
+        print(f"Copied {len(copied)} lesson{'s' * (len(copied) > 1)} into {folder.resolve()}")
+    return open_lab(folder, options, f"/lab/tree/{lesson_files()[0].name}", nbgrader=False)
+
+
+def split_folder(arguments: list[str]) -> tuple[Path | None, list[str]]:
+    """The folder named among `arguments`, if any, and the rest, which are JupyterLab's."""
+    flags = {**ServerApp.flags, **LabApp.flags}
+    folders, options, wants_value = [], [], False
+    for argument in arguments:
+        is_option = argument.startswith("-")
+        (options if is_option or wants_value else folders).append(argument)
+        wants_value = is_option and "=" not in argument and argument.lstrip("-") not in flags
+    if len(folders) > 1:
+        raise CourseError(
+            f"Name one folder, not {' and '.join(folders)}. Quote a name with spaces."
+        )
+    return (Path(folders[0]).expanduser() if folders else None), options
+
+
+def open_lab(folder: Path, options: list[str], url: str, *, nbgrader: bool = True) -> int:
+    """Serve `folder` until Ctrl-C, opening the browser at `url`. Returns the exit code."""
+    folder = folder.resolve()
+    os.chdir(folder)
+    print(f"Starting JupyterLab in {folder}. Press Ctrl-C here to stop it.", flush=True)
+    with TemporaryDirectory(prefix="mlnotes-jupyter-") as defaults:
+        _write_defaults(Path(defaults), nbgrader)
+        _prepend("JUPYTER_PATH", defaults)
+        _prepend("JUPYTER_CONFIG_PATH", defaults)
+        _prepend("PATH", sysconfig.get_path("scripts"))  # for `mlnotes` in JupyterLab's terminal
+        arguments = [f"--ServerApp.root_dir={folder}", *options]
+        LabApp.initialize_server(argv=arguments, config=_config(url, nbgrader)).start()
+    return 0
+
+
+def _config(url: str, nbgrader: bool) -> Config:
+    """Defaults that the command line can override. The token and the address stay Jupyter's."""
+    config = Config()
+    config.ServerApp.allow_root = True
+    config.ServerApp.answer_yes = True  # one Ctrl-C is enough
+    config.ServerApp.log_level = "WARN"  # the address is still printed
+    config.ServerApp.jpserver_extensions = {
+        "jupyter_lsp": False,
+        **{f"nbgrader.server_extensions.{tool}": nbgrader for tool in _NBGRADER_TOOLS},
+    }
+    config.LabApp.default_url = url
+    config.LabApp.news_url = None
+    config.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
+    config.LabApp.extension_manager = "readonly"
+    return config
+
+
+def _write_defaults(folder: Path, nbgrader: bool) -> None:
+    """Write what Jupyter reads only from files: the kernel, and the settings of the page."""
+    write_kernel_spec(folder / "kernels" / "python3")  # found before any other `python3`
+    disabled = {"@jupyterlab/extensionmanager-extension": True, "@jupyter/nbgrader": not nbgrader}
+    page = {"disabledExtensions": disabled, "buildCheck": False}
+    (folder / "labconfig").mkdir()
+    for name, content in {"page_config": page, "default_setting_overrides": _SETTINGS}.items():
+        (folder / "labconfig" / f"{name}.json").write_text(json.dumps(content), encoding="utf-8")
+
+
+def _prepend(variable: str, path: str) -> None:
+    os.environ[variable] = os.pathsep.join(filter(None, [path, os.environ.get(variable)]))

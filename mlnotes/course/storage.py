@@ -1,0 +1,45 @@
+"""Write a learner's files so that an interruption at any moment leaves each of them whole."""
+
+import os
+import secrets
+import shutil
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+BACKUPS = "backups"
+
+
+def write(path: Path, data: bytes) -> None:
+    """Give `path` these contents in one step."""
+    path = path.resolve()
+    draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        os.replace(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def create(path: Path, data: bytes) -> bool:
+    """Write `path` unless the name is taken, and say whether it was written."""
+    if os.path.lexists(path):
+        return False
+    write(path, data)
+    return True
+
+
+def back_up(path: Path) -> Path:
+    """Copy `path` into the backups folder beside it, under a name that no other backup has."""
+    folder = path.parent / BACKUPS
+    folder.mkdir(exist_ok=True)
+    data, stem = path.read_bytes(), f"{path.stem}.{datetime.now():%Y-%m-%d-%H%M%S}"
+    names = (folder / f"{stem}{f'-{n}' if n > 1 else ''}{path.suffix}" for n in count(1))
+    backup = next(name for name in names if create(name, data))
+    shutil.copymode(path, backup)
+    return backup
