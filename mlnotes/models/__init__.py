@@ -4,12 +4,13 @@ from mlnotes.models.base import ConvergenceWarning as ConvergenceWarning
 from mlnotes.models.base import NotFittedError as NotFittedError
 from mlnotes.models.base import ScaleWarning as ScaleWarning
 from mlnotes.models.boosting import GradientBoostingClassifier, GradientBoostingRegressor
+from mlnotes.models.convnet import ConvNet
 from mlnotes.models.forest import RandomForestClassifier, RandomForestRegressor
 from mlnotes.models.kernel_regression import KernelRegression
 from mlnotes.models.kmeans import KMeans
+from mlnotes.models.mlp import MLPClassifier
 from mlnotes.models.naive_bayes import BernoulliNB, GaussianNB
 from mlnotes.models.neighbors import KNeighborsClassifier
-from mlnotes.models.networks import ConvNet, MLPClassifier
 from mlnotes.models.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 __all__ = [  # the models only

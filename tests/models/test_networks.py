@@ -88,6 +88,12 @@ def test_unscaled_columns_fit_well():
     assert MLPClassifier().fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.94
 
 
+@pytest.mark.filterwarnings("error")
+def test_four_rows_are_enough_to_learn_xor():
+    X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
+    assert MLPClassifier().fit(X, y).predict(X).tolist() == y
+
+
 @pytest.mark.parametrize(
     "settings, category",
     [
