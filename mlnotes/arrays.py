@@ -98,11 +98,24 @@ def labels(name: str, value: Any) -> Vector:
         raise ValueError(f"{name} is empty; expected at least one value.")
     if array.dtype.kind == "f":
         numbers(name, array)
-    elif array.dtype == object:
-        for i, item in enumerate(array):
+    elif array.dtype.kind in "OU":
+        items = np.asarray(value, dtype=object)  # keeps a nan among words from becoming "nan"
+        for i, item in enumerate(items):
             if not (isinstance(item, str | np.bool_) or _is_number(item)):
                 raise ValueError(f"{name}[{i}] is {item!r}; expected text or a finite number.")
+            if isinstance(item, str) != isinstance(items[0], str):
+                raise ValueError(f"{name}[{i}] is {item!r}; expected all text or all numbers.")
     return array
+
+
+def same_kind(**arrays: Vector) -> None:
+    """Refuse to compare text with numbers, which would never be equal."""
+    (first, a), (second, b) = arrays.items()
+    if isinstance(a[0], str) != isinstance(b[0], str):
+        raise ValueError(
+            f"{second} has labels like {b.item(0)!r}; "
+            f"expected the kind in {first}, like {a.item(0)!r}."
+        )
 
 
 def same_length(**arrays: Array) -> int:
@@ -166,6 +179,13 @@ def not_negative(name: str, value: Any) -> float:
     if not (_is_number(value) and value >= 0):
         raise ValueError(f"{name} must be a number that is zero or more, not {value!r}.")
     return float(value)
+
+
+def true_or_false(name: str, value: Any) -> bool:
+    """The value, if it is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise ValueError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
 
 
 def at_least(smallest: int) -> Rule:

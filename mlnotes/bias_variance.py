@@ -36,7 +36,7 @@ class Experiment:
 
 @expects(x="...", y="m", parts=at_least(1))
 def divide(x: Array, y: Vector, parts: int) -> list[Part]:
-    """The sample cut into consecutive (x, y) parts. Where sizes differ, the first are one longer."""
+    """The sample as consecutive (x, y) parts. Where sizes differ, the first are one longer."""
     if parts > same_length(x=x, y=y):
         raise ValueError(f"parts is {parts}; expected at most {len(y)}, the number of examples.")
     return list(zip(np.array_split(x.copy(), parts), np.array_split(y.copy(), parts)))
@@ -126,7 +126,7 @@ def _samples(x: Array, y: Vector, parts: int, seed: int | None) -> list[Part]:
     steps = np.diff(np.column_stack([x, y]), axis=0)
     is_sorted = ((steps >= 0).all(axis=0) != (steps <= 0).all(axis=0)).any()  # yet not constant
     if is_sorted or seed is not None:
-        order = np.random.default_rng(seed or 0).permutation(len(y))
+        order = np.random.default_rng(at_least(0)("seed", seed or 0)).permutation(len(y))
         x, y = x[order], y[order]
     return divide(x, y, parts)
 

@@ -6,11 +6,11 @@ from collections.abc import Callable
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, shuffled_order
-from mlnotes.cost import compute_cost, compute_gradient
+from mlnotes.cost import compute_gradient
 
 
 class DivergenceWarning(RuntimeWarning):
-    """The cost went up, so the parameters are not a fit."""
+    """The steps overshoot and the cost has stopped falling, so the parameters are not a fit."""
 
 
 @expects(theta="n", h=positive)
@@ -44,21 +44,27 @@ def gradient_descent(
 
     A descent that diverges still returns, so that it can be drawn, with a DivergenceWarning.
     """
-    m, start = len(y), compute_cost(X, y, theta)
-    theta, costs = theta.copy(), np.empty(iters)
+    m, theta, costs = len(y), theta.copy(), np.empty(iters)
     errors = X @ theta - y  # serves one step's cost and the next step's gradient
     with np.errstate(over="ignore", invalid="ignore"):
         for k in range(iters):
-            theta -= alpha / m * (errors @ X)
-            errors = X @ theta - y
-            costs[k] = errors @ errors / (2 * m)
+            theta -= alpha / m * errors.dot(X)
+            errors = X.dot(theta) - y
+            costs[k] = errors.dot(errors) / (2 * m)
+        diverged = iters > 0 and _overshoots(X, y, errors, alpha)
     costs[np.isnan(costs)] = np.inf
-    rounding = 1e-20 * (y @ y) / m
-    if iters and costs[-1] > min(start, costs.min()) * (1 + 1e-9) + rounding:
+    if diverged:
         warnings.warn(
-            f"Gradient descent diverged: the cost is rising, and has reached {costs[-1]:.3g}. "
+            f"Gradient descent diverged: its steps overshoot, and the cost is {costs[-1]:.3g}. "
             f"Try a smaller alpha than {alpha:g}, or scale the features.",
             DivergenceWarning,
             stacklevel=3,
         )
     return theta, costs
+
+
+def _overshoots(X: Matrix, y: Vector, errors: Vector, alpha: float) -> bool:
+    """Whether the next step would move the predictions by more than rounding, yet gain nothing."""
+    move = X @ (alpha / len(y) * (errors @ X))
+    size, gain = move @ move, 2 * (errors @ move) - move @ move  # gain: the fall in Σ error²
+    return not np.isfinite(gain) or (size > 1e-20 * (y @ y) and gain <= 1e-9 * size)

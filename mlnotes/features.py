@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, labels
+from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, labels, same_kind
 
 
 @expects(X="...")
@@ -22,6 +22,7 @@ def one_hot(values: ArrayLike, categories: ArrayLike | None = None) -> Matrix:
     """
     column = labels("values", values)
     row = np.unique(column) if categories is None else labels("categories", categories)
+    same_kind(values=column, categories=row)
     return (column[:, None] == row).astype(float)
 
 

@@ -17,6 +17,13 @@ def sigmoid(z: Array) -> Array:
     return np.where(z >= 0, 1, small) / (1 + small)
 
 
+@expects(scores="...")
+def softmax(scores: Array) -> Array:
+    """eˢ / Σeˢ along the last axis: each row of scores as probabilities that sum to 1."""
+    powers = np.exp(scores - scores.max(axis=-1, keepdims=True))  # the shift stops overflow
+    return powers / powers.sum(axis=-1, keepdims=True)
+
+
 @expects(y="...", score="...")
 def margin(y: Array, score: Array) -> Array:
     """y · score, elementwise, for labels of −1 and +1: positive where the sign is right."""

@@ -14,7 +14,7 @@ def mean_normalize(X: Matrix) -> tuple[Matrix, Vector, Vector]:
     A constant column becomes zeros and its span is given as 1, so that dividing by it is safe.
     """
     mu = column_means(X)
-    span = _or_one(np.ptp(X, axis=0), X)
+    span = np.where(is_constant(X), 1.0, np.ptp(X, axis=0))
     return (X - mu) / span, mu, span
 
 
@@ -25,7 +25,7 @@ def standardize(X: Matrix) -> tuple[Matrix, Vector, Vector]:
     A constant column becomes zeros and its σ is given as 1, so that dividing by it is safe.
     """
     normalized, mu, span = mean_normalize(X)
-    sigma = _or_one(span * normalized.std(axis=0), X)  # X.std(axis=0), safe from overflow
+    sigma = np.where(is_constant(X), 1.0, span * normalized.std(axis=0))  # X.std could overflow
     return (X - mu) / sigma, mu, sigma
 
 
@@ -55,10 +55,9 @@ def column_means(X: Matrix) -> Any:
     return np.clip(X.mean(axis=0), X.min(axis=0), X.max(axis=0))
 
 
-def _or_one(spread: Vector, X: Matrix) -> Vector:
-    """The spread of each column, or 1 where the column varies by no more than rounding."""
-    constant = np.ptp(X, axis=0) <= 4 * np.spacing(np.abs(X[0]))
-    return np.where(constant, 1.0, spread)
+def is_constant(X: Matrix) -> Vector:
+    """For each column, whether it varies by no more than rounding."""
+    return np.ptp(X, axis=0) <= 4 * np.spacing(np.abs(X[0]))
 
 
 def _divisor(scale: Vector) -> Vector:

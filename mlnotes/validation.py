@@ -14,6 +14,7 @@ from mlnotes.arrays import (
     labels,
     numbers,
     row_numbers,
+    same_kind,
     same_length,
     shuffled_order,
     whole_numbers,
@@ -48,12 +49,22 @@ def r_squared(y: Vector, predictions: Vector) -> float:
 def accuracy(y: Vector, predictions: Vector) -> float:
     """The share of the predictions that equal their label. Labels may be numbers or text."""
     same_length(y=y, predictions=predictions)
-    if isinstance(y[0], str) != isinstance(predictions[0], str):
-        raise ValueError(
-            f"predictions has labels like {predictions.tolist()[0]!r}; "
-            f"expected the kind in y, like {y.tolist()[0]!r}."
-        )
+    same_kind(y=y, predictions=predictions)
     return float(np.mean(y == predictions))
+
+
+@expects(y=labels, predictions=labels)
+def precision_and_recall(y: Vector, predictions: Vector, label: object = 1) -> tuple[float, float]:
+    """The share of the predictions of `label` that are right, and of its examples that are found.
+
+    A share of nothing is 0.
+    """
+    same_length(y=y, predictions=predictions)
+    same_kind(y=y, predictions=predictions)
+    same_kind(y=y, label=np.array([label]))
+    actual, claimed = y == label, predictions == label
+    hits = (actual & claimed).sum()
+    return float(hits / max(claimed.sum(), 1)), float(hits / max(actual.sum(), 1))
 
 
 @expects(X="...", y=labels, test_fraction=fraction)
