@@ -11,6 +11,7 @@ from mlnotes.datasets.bundled import (
     spam,
 )
 from mlnotes.datasets.dataset import Dataset
+from mlnotes.datasets.table import load_table
 
 __all__ = [
     "Dataset",
@@ -20,6 +21,7 @@ __all__ = [
     "digits",
     "food_spending",
     "houses",
+    "load_table",
     "penguins",
     "spam",
 ]

@@ -76,7 +76,7 @@ def digits() -> Dataset:
 
 
 def breast_cancer() -> Dataset:
-    """569 breast tumours, each with 30 measures of its cell nuclei; y is "malignant" or "benign"."""
+    """569 breast tumours, with 30 measures of their cell nuclei; y is "malignant" or "benign"."""
     return _load("breast_cancer")
 
 
