@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ipykernel.kernelspec import write_kernel_spec
-from jupyter_server.serverapp import ServerApp
+from jupyter_server import serverapp
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config
 
@@ -39,7 +39,7 @@ def start(folder: Path | None, options: list[str]) -> int:
 
 def split_folder(arguments: list[str]) -> tuple[Path | None, list[str]]:
     """The folder named among `arguments`, if any, and the rest, which are JupyterLab's."""
-    flags = {**ServerApp.flags, **LabApp.flags}
+    flags = {**serverapp.flags, **LabApp.flags}
     folders, options, wants_value = [], [], False
     for argument in arguments:
         is_option = argument.startswith("-")

@@ -84,6 +84,7 @@ class Progress:
         return "\n".join([*lines, *self.unreadable])
 
     def _repr_html_(self) -> str:
+        rows = "".join(map(_row, self.lessons))
         onward = "You have finished the course."
         if self.next:
             lesson, step = self.next
@@ -91,7 +92,7 @@ class Progress:
             onward = f"Next: {lesson.link(where, step)}"
         return (
             f"<p><strong>{self.passed} of {self.total} exercises passed.</strong> {onward}</p>"
-            f'<table style="margin-left: 0; font-size: 100%">{"".join(map(_row, self.lessons))}</table>'
+            f'<table style="margin-left: 0; font-size: 100%">{rows}</table>'
             + "".join(f"<p>{escape(problem)}</p>" for problem in self.unreadable)
             + "<p><small>✓ passed &ensp; ✗ not right yet &ensp; ○ not started. This counts saved "
             "work: save a lesson, then run this cell again.</small></p>"
