@@ -1,1 +1,73 @@
 """The reference implementations, checks and hints of the mlnotes course."""
+
+import importlib
+from typing import Any
+
+from mlnotes.bias_variance import (
+    bias_and_variance,
+    bias_variance_experiment,
+    collect_predictions,
+    divide,
+    expected_error,
+    model_bias_variance,
+)
+from mlnotes.cost import compute_cost, compute_gradient, cost_grid, predict
+from mlnotes.descent import DivergenceWarning, descent_step, gradient_descent, numerical_gradient
+from mlnotes.features import add_intercept, interactions, one_hot, polynomial_features
+from mlnotes.least_squares import (
+    fit_polynomial,
+    normal_equation,
+    predict_polynomial,
+    qr_solve,
+    residual_products,
+)
+from mlnotes.losses import (
+    classify,
+    hinge_loss,
+    logistic_loss,
+    margin,
+    sigmoid,
+    squared_loss,
+    total_loss,
+)
+from mlnotes.regularization import (
+    l1_penalty,
+    l2_penalty,
+    ridge_cost,
+    ridge_gradient,
+    ridge_solve,
+    soft_threshold,
+)
+from mlnotes.scaling import apply_scaling, mean_normalize, standardize, unscale_theta
+from mlnotes.validation import (
+    accuracy,
+    cross_validated_error,
+    k_folds,
+    learning_curve,
+    mean_squared_error,
+    r_squared,
+    rmse,
+    train_test_split,
+)
+
+# These load on first use, so that `import mlnotes` costs little more than `import numpy`.
+_PACKAGES = ("datasets", "models", "plots")
+_LATER = {
+    "CheckFailed": "checking",
+    "check": "exercises.session",
+    "hint": "exercises.session",
+    "progress": "course.progress",
+    "yours": "exercises.session",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in _PACKAGES:
+        return importlib.import_module(f"mlnotes.{name}")
+    if name in _LATER:
+        return getattr(importlib.import_module(f"mlnotes.{_LATER[name]}"), name)
+    raise AttributeError(f"module 'mlnotes' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_PACKAGES, *_LATER})

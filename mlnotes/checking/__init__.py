@@ -1,0 +1,19 @@
+"""Run an answer, compare it, diagnose it and report. Nothing here knows a particular exercise."""
+
+from mlnotes.checking.exercise import Case, Curve, Exercise, Extreme, Function, Mistake, Quiz
+from mlnotes.checking.showing import CheckFailed
+from mlnotes.checking.verdict import Verdict, confirm, examine
+
+__all__ = [
+    "Case",
+    "CheckFailed",
+    "Curve",
+    "Exercise",
+    "Extreme",
+    "Function",
+    "Mistake",
+    "Quiz",
+    "Verdict",
+    "confirm",
+    "examine",
+]

@@ -1,0 +1,172 @@
+"""Diagnoses from the form of a result: missing, too many, out of order, the wrong shape."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from mlnotes.arrays import Array
+from mlnotes.checking.attempt import Attempt, Finding, Trial, agree, parts
+from mlnotes.checking.values import as_numbers, close, same, shape_of
+
+Pairs = list[tuple[Array, Array]]  # one result, as (got, expected) on every case
+
+# (name, what turns the expected result into the learner's, advice)
+RESHAPED: list[tuple[str, Callable[[Array], Array], str]] = [
+    ("transposed", lambda a: a.T, "The numbers are right, but rows and columns are swapped."),
+    ("flattened", np.ravel, "The numbers are right, but they are strung out in one flat row."),
+    (
+        "flattened",
+        lambda a: a.T.ravel(),
+        "The columns are right, but joined end to end. np.column_stack sets them side by side.",
+    ),
+    ("averaged", np.mean, "It is the mean of the expected entries. Return them all, unaveraged."),
+    ("summed", np.sum, "It is the sum of the expected entries. Return them all, with no sum."),
+    (
+        "first_only",
+        lambda a: a[0],
+        "It is the first expected entry alone. Is the return inside the loop?",
+    ),
+    (
+        "last_only",
+        lambda a: a[-1],
+        "It is the last expected entry alone. Collect one on every pass, inside the loop.",
+    ),
+    ("last_missing", lambda a: a[:-1], "The last entry is missing: the range stops one short."),
+    ("first_missing", lambda a: a[1:], "The first entry is missing: counting starts at 0."),
+    ("last_missing", lambda a: a[:, :-1], "The last column is missing: a range stops one short."),
+    ("first_missing", lambda a: a[:, 1:], "The first column is missing: a range starts too late."),
+]
+
+# (name, what turns the learner's result into the expected one, advice)
+UNFINISHED: list[tuple[str, Callable[[Array], Array], str]] = [
+    ("not_summed", np.sum, "Its entries add up to the expected number: the sum is missing."),
+    ("not_averaged", np.mean, "The mean of its entries is the expected number: take that mean."),
+    ("not_summed", lambda a: a.sum(axis=0), "Its rows add up to the expected result: sum them."),
+    ("not_summed", lambda a: a.sum(axis=1), "Its columns add up to the expected result: sum them."),
+    ("one_extra", lambda a: a[1:], "It has one entry too many, at the start."),
+    ("one_extra", lambda a: a[:-1], "It has one entry too many, at the end."),
+    ("one_extra", lambda a: a[:, 1:], "It has one column too many, at the start."),
+    ("one_extra", lambda a: a[:, :-1], "It has one column too many, at the end."),
+    (
+        "column_against_flat",
+        lambda a: np.diag(a) if a.ndim == 2 and a.shape[0] == a.shape[1] else a,
+        "A column of shape (m, 1) met a flat array of shape (m,), and numpy paired every entry "
+        "with every other. Keep both flat.",
+    ),
+]
+
+
+def title(attempt: Attempt, index: int) -> str:
+    """What to call one of the results in a sentence."""
+    names = attempt.exercise.results
+    return "your result" if len(names) == 1 else f"your {names[index]}"
+
+
+def first_wrong_part(attempt: Attempt) -> tuple[int, Any, Any, Trial] | None:
+    """(index, got, expected, trial) for the first wrong result: a misshapen one, if any is."""
+    exercise, found = attempt.exercise, []
+    for trial in attempt.wrong:
+        got, expected = (parts(exercise, v) for v in (trial.outcome.value, trial.problem.expected))
+        for index, (a, b) in enumerate(zip(got or [], expected or [])):
+            if trial.outcome.error is None and not same(a, b, exercise.tolerance):
+                found.append((index, a, b, trial))
+    misshapen = [part for part in found if shape_of(part[1]) != shape_of(part[2])]
+    return next(iter(misshapen + found), None)
+
+
+def pairs_of(attempt: Attempt, index: int) -> Pairs:
+    """One result on every case, or nothing unless it was an array of numbers on all of them."""
+    pairs = []
+    for trial in attempt.trials:
+        both = [parts(attempt.exercise, v) for v in (trial.outcome.value, trial.problem.expected)]
+        got, expected = (as_numbers(value[index]) if value else None for value in both)
+        if got is None or expected is None:
+            return []
+        pairs.append((got, expected))
+    return pairs
+
+
+def always(pairs: Pairs, change: Callable[[Array], Array], tolerance: float) -> bool:
+    """Whether changing the second of each pair gives the first."""
+    try:
+        return bool(pairs) and all(close(a, np.asarray(change(b)), tolerance) for a, b in pairs)
+    except (IndexError, ValueError):  # the change needs an axis that this result lacks
+        return False
+
+
+def returned_none(attempt: Attempt) -> Finding | None:
+    empty = [t for t in attempt.wrong if t.outcome.value is None and t.outcome.error is None]
+    if not empty:
+        return None
+    if len(empty) < len(attempt.trials):
+        advice = "It does return on other cases, so one branch of an if lacks its return."
+    elif empty[0].outcome.printed:
+        advice = "print only shows a value. To hand it back, end the function with return."
+    else:
+        advice = "End the function with return and the result."
+    return Finding("returned_none", "it returned None.", advice, empty[0])
+
+
+def wrong_results(attempt: Attempt) -> Finding | None:
+    """Too many results, too few, or the right ones in another order."""
+    exercise, names = attempt.exercise, attempt.exercise.results
+    values = [(trial.outcome.value, trial.problem.expected) for trial in attempt.trials]
+    wanted = f"Return {', '.join(names)}, in that order."
+    if len(names) == 1:
+        mixed = all(isinstance(got, list) and shape_of(got) is None for got, _ in values)
+        if mixed and all(any(agree(exercise, a, b) for a in got) for got, b in values):
+            seen = f"it returned {len(values[0][0])} results, where one is expected."
+            return Finding("result_count", seen, "The right one is among them: return it alone.")
+        return None
+    for index, name in enumerate(names):
+        if all(same(got, expected[index], exercise.tolerance) for got, expected in values):
+            return Finding("result_count", f"it returned only {name}.", wanted)
+    if any(parts(exercise, got) is None for got, _ in values):
+        return Finding("result_count", f"it did not return {len(names)} results.", wanted)
+    for order in itertools.permutations(range(len(names))):
+        if all(agree(exercise, got, [expected[i] for i in order]) for got, expected in values):
+            returned = ", ".join(names[i] for i in order)
+            return Finding("result_order", f"it returned {returned}: the order is wrong.", wanted)
+    return None
+
+
+def wrong_shape(attempt: Attempt) -> Finding | None:
+    if (part := first_wrong_part(attempt)) is None:
+        return None
+    index, got, expected, trial = part
+    what, tolerance = title(attempt, index), attempt.exercise.tolerance
+    if shape_of(got) == shape_of(expected):
+        if as_numbers(got) is None and as_numbers(expected) is not None:
+            advice = "Look for a method named but not called, such as a.sum for a.sum(), or text."
+            return Finding("not_numbers", f"{what} is not made of numbers.", advice)
+        return None
+    seen = f"{what} {described(got)}, but the expected one {described(expected)}."
+    pairs = pairs_of(attempt, index)
+    if pairs and all(close(a.squeeze(), b.squeeze(), tolerance) for a, b in pairs):
+        if np.ndim(got) < np.ndim(expected):
+            return Finding(
+                "missing_axis", seen, "The numbers are right, but an axis was dropped.", trial
+            )
+        cure = ".ravel() makes it flat" if np.ndim(expected) else ".item() takes the number out"
+        advice = (
+            "The numbers are right, but they have an extra axis, as a column, np.matrix or "
+            f"keepdims gives. np.asarray(...){cure}."
+        )
+        return Finding("extra_axis", seen, advice, trial)
+    for table, ordered in ((RESHAPED, pairs), (UNFINISHED, [(b, a) for a, b in pairs])):
+        for name, change, advice in table:
+            if always(ordered, change, tolerance):
+                return Finding(name, seen, advice, trial)
+    advice = "Print the .shape of each value on the way, and find the first one that surprises you."
+    return Finding("wrong_shape", seen, advice, trial)
+
+
+def described(value: Any) -> str:
+    shape = shape_of(value)
+    if shape is None:
+        return f"has {len(value)} parts of unequal sizes"
+    if shape:
+        return f"has shape {shape}"
+    return "is a single number" if as_numbers(value) is not None else f"is {value!r:.40}"

@@ -1,0 +1,210 @@
+"""Diagnoses from the answer's code and the notebook around it. Each is proved by a trial repair."""
+
+import contextlib
+import dis
+import functools
+import inspect
+import itertools
+from collections.abc import Callable, Iterator
+from types import CodeType, FunctionType
+from typing import Any
+
+import numpy as np
+
+from mlnotes.checking.attempt import Attempt, Finding, Problem, agree, parts
+from mlnotes.checking.exercise import Exercise, Function
+
+Source = Callable[[Problem], Any]  # where a value should have come from
+
+
+def function_of(answer: Function) -> FunctionType | None:
+    """The plain function inside a wrapper, a partial, a method or a callable object."""
+    inner: Any = inspect.unwrap(answer)
+    if isinstance(inner, functools.partial):
+        return function_of(inner.func)
+    for candidate in (inner, getattr(inner, "__func__", None), type(inner).__call__):
+        if isinstance(candidate, FunctionType):
+            return candidate
+    return None
+
+
+def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    """The instructions of a function, and of the functions and comprehensions inside it."""
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from instructions(constant)
+
+
+def globals_read(answer: Function) -> tuple[dict[str, Any], list[str]]:
+    """The notebook's namespace, and the names in it that the answer or its helpers read."""
+    function = function_of(answer)
+    if function is None:
+        return {}, []
+    namespace, names, codes = function.__globals__, list[str](), [function.__code__]
+    for code in codes:  # grows as helpers are found
+        for step in instructions(code):
+            name = step.argval
+            if step.opname == "LOAD_GLOBAL" and name in namespace and name not in names:
+                names.append(name)
+                helper = namespace[name]
+                if isinstance(helper, FunctionType) and helper.__globals__ is namespace:
+                    codes.append(helper.__code__)
+    return namespace, names
+
+
+def variables_read(answer: Function) -> list[str]:
+    """The notebook's numbers and arrays that the answer reads."""
+    namespace, names = globals_read(answer)
+    data = np.ndarray | np.generic | int | float | list | tuple
+    return [name for name in names if isinstance(namespace[name], data)]
+
+
+def is_blank(answer: Function) -> bool:
+    """Whether the function's body is a placeholder and nothing more."""
+    function = function_of(answer)
+    if function is None:
+        return False
+    code = function.__code__
+    idle = {None, function.__doc__ and code.co_consts[0], ...}
+    return (
+        set(code.co_names) <= {"NotImplementedError"}
+        and code.co_nlocals == len(inspect.signature(function).parameters)
+        and not any("LOAD_FAST" in step.opname for step in instructions(code))
+        and ("NotImplementedError" in code.co_names or set(code.co_consts) <= idle)
+    )
+
+
+@contextlib.contextmanager
+def replaced(namespace: dict[str, Any], values: dict[str, Any]) -> Iterator[None]:
+    before = {name: namespace[name] for name in values}
+    namespace.update(values)
+    try:
+        yield
+    finally:
+        namespace.update(before)
+
+
+def repaired_by(attempt: Attempt, namespace: dict[str, Any], repair: dict[str, Source]) -> bool:
+    """Whether the answer solves every problem once these names have these values."""
+    for trial in attempt.wrong[:1] + attempt.trials:
+        values = {name: source(trial.problem) for name, source in repair.items()}
+        with replaced(namespace, values):
+            if not attempt.solves(trial.problem):
+                return False
+    return True
+
+
+def faulty_helpers(attempt: Attempt) -> list[tuple[Exercise, Function]]:
+    """The lesson's other answers that this one calls, if they are all that is wrong with it."""
+    namespace, names = globals_read(attempt.answer)
+    siblings = attempt.exercise.siblings
+    called = [siblings[name] for name in names if name in siblings and callable(namespace[name])]
+    faulty = [other for other in called if Attempt(other, namespace[other.name]).wrong]
+    repair = {other.name: constant(other.reference) for other in faulty}
+    if faulty and repaired_by(attempt, namespace, repair):
+        return [(other, namespace[other.name]) for other in faulty]
+    return []
+
+
+def constant(value: Any) -> Source:
+    return lambda _: value
+
+
+def sources(attempt: Attempt) -> dict[str, Source]:
+    """What a notebook variable may have stood in for, by the words that describe it."""
+    exercise, first = attempt.exercise, attempt.trials[0].problem.case
+
+    def argument(name: str, problem: Problem) -> Any:
+        value = problem.case[name]
+        return value.copy() if isinstance(value, np.ndarray) else value
+
+    def size(name: str, axis: int, problem: Problem) -> int:
+        return np.shape(problem.case[name])[axis]
+
+    def result(index: int, problem: Problem) -> Any:
+        return np.array((parts(exercise, problem.expected) or [])[index], dtype=None)
+
+    found: dict[str, Source] = {}
+    for name in exercise.parameters:
+        found[f"the argument {name}"] = functools.partial(argument, name)
+    for name in exercise.parameters:
+        if isinstance(first[name], np.ndarray):
+            found[f"len({name})"] = functools.partial(size, name, 0)
+            if first[name].ndim > 1:
+                found[f"{name}.shape[-1]"] = functools.partial(size, name, -1)
+    for index, name in enumerate(exercise.results):
+        rectangular = all(isinstance(t.problem.result, tuple) for t in attempt.trials)
+        if rectangular and not isinstance(attempt.trials[0].problem.result[index], list):
+            found[f"a {name} worked out from the arguments"] = functools.partial(result, index)
+    return found
+
+
+def reads_global(attempt: Attempt) -> Finding | None:
+    """The answer is right but for notebook variables that it reads in place of its arguments."""
+    namespace, names = globals_read(attempt.answer)[0], variables_read(attempt.answer)[:4]
+    options = sources(attempt) if names else {}
+    repairs = (
+        dict(zip(chosen, meanings))
+        for count in range(1, len(names) + 1)
+        for chosen in itertools.combinations(names, count)
+        for meanings in itertools.product(options, repeat=count)
+    )
+    for repair in itertools.islice(repairs, 1500):
+        if repaired_by(attempt, namespace, {name: options[to] for name, to in repair.items()}):
+            swaps = " and ".join(f"{to} in place of {name}" for name, to in repair.items())
+            return Finding(
+                "reads_global",
+                f"it reads {' and '.join(repair)} from elsewhere in the notebook.",
+                f"That ties it to one set of data. Use {swaps}, and it is right.",
+            )
+    return None
+
+
+def keeps_state(attempt: Attempt) -> Finding | None:
+    """The same call gives two results."""
+    if attempt.exercise.judge:
+        return None
+    trial = attempt.wrong[0]
+    again = attempt.probe(trial.problem.case)
+    if again.error or trial.outcome.error:
+        return None
+    if agree(attempt.exercise, again.value, trial.outcome.value):
+        return None
+    names = attempt_names(attempt)
+    if "random" in names or "default_rng" in names:
+        cause = "It draws random numbers, but the result should follow from the arguments alone."
+    elif "empty" in names or "empty_like" in names:
+        cause = "np.empty holds leftover numbers until every entry has been filled in."
+    else:
+        cause = (
+            "It keeps something between calls, such as a list or a total made outside the "
+            "function or as a default argument. Make it afresh inside."
+        )
+    return Finding("keeps_state", "the same arguments gave two different results.", cause)
+
+
+def attempt_names(attempt: Attempt) -> set[Any]:
+    """Every name that the answer's own code loads: variables, attributes and arguments."""
+    function = function_of(attempt.answer)
+    names: set[Any] = set()
+    for step in instructions(function.__code__) if function else ():
+        if "LOAD" in step.opname and "CONST" not in step.opname:
+            names.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    return names
+
+
+def unused_argument(attempt: Attempt) -> Finding | None:
+    """The answer never looks at one of its arguments."""
+    if not isinstance(attempt.answer, FunctionType) or hasattr(attempt.answer, "__wrapped__"):
+        return None
+    code, used = attempt.answer.__code__, attempt_names(attempt)
+    for name in code.co_varnames[: min(code.co_argcount, len(attempt.exercise.parameters))]:
+        if name not in used:
+            return Finding(
+                "unused_argument",
+                f"it never uses its argument {name}.",
+                f"The result depends on {name}: look for a missing term, or for a fixed value "
+                "or a notebook variable in its place.",
+            )
+    return None

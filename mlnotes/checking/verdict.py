@@ -1,0 +1,89 @@
+"""From an answer to a verdict."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from mlnotes.checking import errors, quiz
+from mlnotes.checking.attempt import Attempt, Finding, Trial, is_right, pose, problems
+from mlnotes.checking.diagnosis import changed_arguments, diagnose
+from mlnotes.checking.exercise import Exercise, Quiz
+from mlnotes.checking.arithmetic import differences
+from mlnotes.checking.report import explain, message
+from mlnotes.checking.surroundings import is_blank
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether an answer passed, and all that there is to tell the learner."""
+
+    passed: bool
+    mistake: str | None  # a short name for the cause, if it is known
+    text: str
+    evidence: Any = None  # what the answer gave, as plain data, for `confirm`
+    shown: Trial | None = field(default=None, repr=False)  # the case that the text shows
+
+
+def examine(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> Verdict:
+    """The verdict on an answer. A seed adds cases that the learner has not seen."""
+    if isinstance(exercise, Quiz):
+        if finding := quiz.fault(exercise, answer):
+            return refusal(exercise.name, finding)
+        text = message("✓", exercise.name, "right.", exercise.options[exercise.right])
+        return Verdict(True, None, text, quiz.letter_of(answer))
+    if answer is None or answer is ... or (callable(answer) and is_blank(answer)):
+        advice = "Write your answer in the cell above, run that cell, then run this one."
+        return refusal(exercise.name, Finding("not_started", "not started.", advice))
+    if not callable(answer):
+        seen = f"the check needs your function, but was given a {type(answer).__name__}."
+        advice = f"Has a variable taken the name {exercise.name}? Rename it and run the def again."
+        return refusal(exercise.name, Finding("not_a_function", seen, advice))
+    return assess(Attempt(exercise, answer, seed, (exercise.reference, exercise.also_right)))
+
+
+def refusal(name: str, finding: Finding) -> Verdict:
+    mark = "○" if finding.name == "not_started" else "✗"
+    return Verdict(False, finding.name, message(mark, name, finding.seen, finding.advice))
+
+
+def assess(attempt: Attempt) -> Verdict:
+    """The verdict on an answer that has been run."""
+    name, last = attempt.exercise.name, attempt.trials[-1]
+    if any(trial.outcome.borrowed for trial in attempt.trials):
+        advice = "Work it out in your own code. The functions of earlier exercises are free to use."
+        return refusal(
+            name, Finding("calls_reference", f"it calls the course's own {name}.", advice)
+        )
+    if isinstance(error := last.outcome.error, KeyboardInterrupt):
+        seen = f"it was interrupted while running case {len(attempt.trials)}, shown below."
+        advice = "This case should take an instant. Look for a loop whose condition never changes."
+        advice = "\n".join([*errors.where(attempt, error), advice])
+        return failure(attempt, Finding("interrupted", seen, advice, last))
+    if attempt.wrong:
+        try:
+            finding = diagnose(attempt)
+        except KeyboardInterrupt:  # the answer hangs on one of the diagnosis's own probes
+            finding = differences(attempt)
+        return failure(attempt, finding)
+    if changed := changed_arguments(attempt):
+        return failure(attempt, changed)
+    remarks = [
+        f"One remark: {extreme.remark}"
+        for extreme in attempt.exercise.extremes
+        if not attempt.trial(pose(attempt.exercise, extreme.case)).right
+    ]
+    text = message("✓", name, f"right on all {len(attempt.trials)} cases.", "\n".join(remarks))
+    return Verdict(True, None, text, [trial.outcome.value for trial in attempt.trials])
+
+
+def failure(attempt: Attempt, finding: Finding) -> Verdict:
+    trial = finding.trial or attempt.wrong[0]
+    return Verdict(False, finding.name, explain(attempt, finding, trial), shown=trial)
+
+
+def confirm(exercise: Exercise | Quiz, evidence: Any, seed: int | None = None) -> bool:
+    """Whether a verdict's evidence is right, judged afresh where no learner's code has run."""
+    if isinstance(exercise, Quiz):
+        return bool(evidence == exercise.right)
+    posed = problems(exercise, seed)
+    complete = isinstance(evidence, list) and len(evidence) == len(posed)
+    return complete and all(is_right(exercise, *pair) for pair in zip(posed, evidence))

@@ -1,0 +1,39 @@
+"""The exercises, one file a lesson. Every Exercise and Quiz in a `lessonNN_*.py` is found here."""
+
+import difflib
+import functools
+import importlib
+import pkgutil
+
+from mlnotes.checking import Exercise, Quiz
+
+
+def lessons() -> list[str]:
+    """The lessons that have a file of exercises, by their notebooks' names."""
+    modules = sorted(module.name for module in pkgutil.iter_modules(__path__))
+    return [name.removeprefix("lesson") for name in modules if name.startswith("lesson")]
+
+
+@functools.cache
+def of_lesson(lesson: str) -> dict[str, Exercise | Quiz]:
+    module = importlib.import_module(f"{__name__}.lesson{lesson}")
+    found = {item.name: item for item in vars(module).values() if isinstance(item, Exercise | Quiz)}
+    functions = {name: item for name, item in found.items() if isinstance(item, Exercise)}
+    for exercise in functions.values():
+        exercise.siblings = {name: item for name, item in functions.items() if item is not exercise}
+    return found
+
+
+def everything() -> dict[str, Exercise | Quiz]:
+    return {name: item for lesson in lessons() for name, item in of_lesson(lesson).items()}
+
+
+@functools.cache
+def find(name: str) -> Exercise | Quiz:
+    """The exercise or concept question of this name. It loads no lesson later than its own."""
+    for lesson in lessons():
+        if name in of_lesson(lesson):
+            return of_lesson(lesson)[name]
+    similar = difflib.get_close_matches(str(name), everything(), n=1)
+    guess = f' Did you mean "{similar[0]}"?' if similar else ""
+    raise LookupError(f"There is no exercise called {name!r}.{guess}")

@@ -1,0 +1,665 @@
+"""Lesson 03: the gradient, a step, the descent, and when to stop."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
+from mlnotes.cost import compute_cost, compute_gradient
+from mlnotes.descent import descent_step, gradient_descent, numerical_gradient
+from mlnotes.exercises.inputs import floats, nonzero, regressions
+
+# Wrong gradients. Each is a mistake in compute_gradient, and in every function built on one.
+SLOPES = [
+    Mistake(
+        "no_average",
+        "The gradient is a mean over the examples: divide the sum by m.",
+        lambda X, y, theta: X.T @ (X @ theta - y),
+    ),
+    Mistake(
+        "half_kept",
+        "The 2 from differentiating the square cancels the ½ of the cost: divide by m, not 2m.",
+        lambda X, y, theta: compute_gradient(X, y, theta) / 2,
+    ),
+    Mistake(
+        "two_kept",
+        "The cost has a ½ in front, which cancels the 2 from the square: use 1/m, not 2/m.",
+        lambda X, y, theta: compute_gradient(X, y, theta) * 2,
+    ),
+    Mistake(
+        "times_m",
+        "The sum is multiplied by m where it should be divided by m.",
+        lambda X, y, theta: compute_gradient(X, y, theta) * len(y) ** 2,
+    ),
+    Mistake(
+        "divides_by_n",
+        "The sum is divided by the number of parameters. m is the number of examples, len(y).",
+        lambda X, y, theta: X.T @ (X @ theta - y) / len(theta),
+    ),
+    Mistake(
+        "divides_by_size",
+        "X.size counts every entry of X. m is the number of rows, len(y).",
+        lambda X, y, theta: X.T @ (X @ theta - y) / X.size,
+    ),
+    Mistake(
+        "no_prediction",
+        "The error is the prediction minus y, and the prediction Xθ is missing: only −y is left.",
+        lambda X, y, theta: X.T @ -y / len(y),
+    ),
+    Mistake(
+        "no_target",
+        "The error is the prediction minus y, and y is never subtracted.",
+        lambda X, y, theta: X.T @ (X @ theta) / len(y),
+    ),
+    Mistake(
+        "adds_target",
+        "The error is the prediction minus y, not plus y.",
+        lambda X, y, theta: X.T @ (X @ theta + y) / len(y),
+    ),
+    Mistake(
+        "no_feature",
+        "Every parameter gets the mean error. For θⱼ, multiply each error by its feature xⱼ first.",
+        lambda X, y, theta: np.full(len(theta), np.mean(X @ theta - y)),
+    ),
+    Mistake(
+        "squared_errors",
+        "The square belongs to the cost. Its derivative has the plain errors, with their signs.",
+        lambda X, y, theta: X.T @ (X @ theta - y) ** 2 / len(y),
+    ),
+    Mistake(
+        "absolute_errors",
+        "Keep the errors' signs: they say whether the line is too high or too low.",
+        lambda X, y, theta: X.T @ abs(X @ theta - y) / len(y),
+    ),
+    Mistake(
+        "one_slope_for_all",
+        "The products are summed over all the columns together. Each parameter needs its own "
+        "sum, over the examples only.",
+        lambda X, y, theta: compute_gradient(X, y, theta).sum(),
+    ),
+    Mistake(
+        "one_mean_for_all",
+        "One mean is taken over all the columns together. Each parameter needs its own: axis=0.",
+        lambda X, y, theta: compute_gradient(X, y, theta).mean(),
+    ),
+    Mistake(
+        "sums_too_early",
+        "The errors are added up before they meet the features. Multiply each error by its own "
+        "example's feature, then add.",
+        lambda X, y, theta: np.sum(X @ theta - y) * X.mean(axis=0),
+    ),
+    Mistake(
+        "divides_y_only",
+        "Brackets are missing, so only the part with y is divided by m. Divide the whole sum.",
+        lambda X, y, theta: X.T @ (X @ theta - y / len(y)),
+    ),
+    Mistake(
+        "intercept_skipped",
+        "θ₀ gets no slope. It is a parameter like the others, so start the loop at 0.",
+        lambda X, y, theta: np.r_[0, compute_gradient(X, y, theta)[1:]],
+    ),
+    Mistake(
+        "total_not_reset",
+        "Each parameter's sum starts from the one before. Set the total to 0 for every j.",
+        lambda X, y, theta: compute_gradient(X, y, theta).cumsum(),
+    ),
+]
+
+COMPUTE_GRADIENT = Exercise(
+    compute_gradient,
+    cases=regressions,
+    hints=(
+        "Start with the errors, prediction minus y: one for each example. The slope for θⱼ is the "
+        "mean of each error times that example's feature j.",
+        "∇J = Xᵀ(Xθ − y) / m. The errors are (m,) and Xᵀ is (n, m), so the product is (n,).",
+        """
+        errors = ___ @ ___ - y
+        return ___ @ errors / ___
+        """,
+    ),
+    mistakes=[
+        *SLOPES,
+        Mistake(
+            "errors_reversed",
+            "The error is the prediction minus y, not y minus the prediction. The gradient points "
+            "uphill; the minus sign comes later, in the step.",
+            lambda X, y, theta: -compute_gradient(X, y, theta),
+        ),
+        Mistake(
+            "returns_step",
+            "This is θ minus the gradient, which is a step. Return the gradient alone.",
+            lambda X, y, theta: theta - compute_gradient(X, y, theta),
+        ),
+        Mistake(
+            "wrong_axis",
+            "The products are summed along each row. Sum down each column (axis=0), over the "
+            "examples, to get one slope for each parameter.",
+            lambda X, y, theta: (X @ theta - y) * X.sum(axis=1) / len(y),
+        ),
+        Mistake(
+            "mean_along_rows",
+            "The mean is taken along each row. Take it down each column (axis=0), over the "
+            "examples, to get one slope for each parameter.",
+            lambda X, y, theta: (X @ theta - y) * X.mean(axis=1),
+        ),
+        Mistake(
+            "never_summed",
+            "Each error is multiplied by its features, but nothing adds up the examples. * works "
+            "entry by entry; @ multiplies and adds.",
+            lambda X, y, theta: X.T * (X @ theta - y) / len(y),
+        ),
+        Mistake(
+            "predictions_in_column",
+            "The predictions are a column (m, 1) and y is flat (m,), so subtracting pairs every "
+            "prediction with every y. Keep theta and the predictions flat.",
+            lambda X, y, theta: X.T @ ((X @ theta)[:, None] - y) / len(y),
+        ),
+        Mistake(
+            "y_in_column",
+            "y is a column (m, 1) and the predictions are flat (m,), so subtracting pairs every "
+            "prediction with every y. Leave y flat.",
+            lambda X, y, theta: X.T @ (X @ theta - y[:, None]) / len(y),
+        ),
+        Mistake(
+            "times_theta",
+            "Each error is multiplied by the parameter θⱼ. The factor is the feature xⱼ.",
+            lambda X, y, theta: np.mean(X @ theta - y) * theta,
+        ),
+        Mistake(
+            "returns_cost",
+            "This is the cost. The gradient is its slope: one number for each parameter.",
+            compute_cost,
+        ),
+    ],
+    also_right=lambda X, y, theta: [np.mean((X @ theta - y) * column) for column in X.T],
+)
+
+
+def slopes_to_measure(rng: Generator) -> Iterator[Case]:
+    """Costs that are not parabolas, and nudges large enough to tell one formula from another."""
+
+    def simple(theta: Vector) -> float:
+        """θ₀³ + 3θ₁"""
+        return theta[0] ** 3 + 3 * theta[1]
+
+    def tangled(theta: Vector) -> float:
+        """(the sum of θ)³ + the sum of θ⁴"""
+        return float(np.sum(theta) ** 3 + np.sum(np.power(theta, 4)))
+
+    yield {"cost": simple, "theta": floats([2, 1]), "h": 0.1}
+    for n, h in [(2, 0.2), (3, 0.25), (4, 0.05), (5, 0.001)]:
+        yield {"cost": tangled, "theta": nonzero(rng, n), "h": h}
+
+
+def rises(cost: Function, theta: Vector, ups: Matrix, downs: Matrix) -> Vector:
+    """How much higher the cost is at each θ + up than at θ − down."""
+    return np.array([cost(theta + up) - cost(theta - down) for up, down in zip(ups, downs)])
+
+
+NUMERICAL_GRADIENT = Exercise(
+    numerical_gradient,
+    cases=slopes_to_measure,
+    hints=(
+        "Treat one parameter at a time. Make a nudge: an array of zeros with h in place j.",
+        "slope[j] = (cost(θ + nudge) − cost(θ − nudge)) / (2h). θ, the nudge and the result are "
+        "all (n,); each cost is one number.",
+        """
+        slopes = np.zeros(len(theta))
+        for j in range(___):
+            nudge = np.zeros(len(theta))
+            nudge[___] = ___
+            slopes[j] = (cost(___) - cost(___)) / ___
+        return slopes
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "divides_by_h",
+            "The two points are 2h apart, one on each side: divide by 2h.",
+            lambda cost, theta, h: 2 * numerical_gradient(cost, theta, h),
+        ),
+        Mistake(
+            "times_h",
+            "/ 2 * h divides by 2 and then multiplies by h. Write / (2 * h).",
+            lambda cost, theta, h: numerical_gradient(cost, theta, h) * h**2,
+        ),
+        Mistake(
+            "one_sided",
+            "This compares θ + h with θ itself. Nudge to both sides: it is far more accurate.",
+            lambda cost, t, h: rises(cost, t, h * np.eye(len(t)), 0 * np.eye(len(t))) / h,
+        ),
+        Mistake(
+            "nudge_only_undone",
+            "Subtracting h after adding it only brings you back to θ. The second point is θ − h.",
+            lambda cost, t, h: rises(cost, t, h * np.eye(len(t)), 0 * np.eye(len(t))) / (2 * h),
+        ),
+        Mistake(
+            "nudges_all",
+            "theta + h moves every parameter at once. Move only parameter j.",
+            lambda cost, t, h: np.full(len(t), (cost(t + h) - cost(t - h)) / (2 * h)),
+        ),
+        Mistake(
+            "nudges_pile_up",
+            "The earlier parameters stay nudged. Start from a fresh nudge of zeros for each j.",
+            lambda cost, t, h: rises(cost, t, h * np.tri(len(t)), h * np.tri(len(t))) / (2 * h),
+        ),
+    ],
+    also_right=lambda cost, theta, h: [
+        (cost(theta + h * e) - cost(theta - h * e)) / h / 2 for e in np.identity(theta.size)
+    ],
+)
+
+
+def descents(rng: Generator) -> Iterator[Case]:
+    """Steps small enough to converge, and too few to arrive: every slip still shows."""
+    first, *others = regressions(rng)
+    yield first | {"alpha": 0.1, "iters": 2}
+    for case, iters in zip(others, [6, 1, 9, 14]):
+        steepest = np.linalg.norm(case["X"], 2) ** 2 / len(case["y"])
+        yield case | {"alpha": float(f"{0.4 / steepest:.2g}"), "iters": iters}
+
+
+def step_along(slope: Function) -> Function:
+    return lambda X, y, theta, alpha: theta - alpha * slope(X, y, theta)
+
+
+def one_at_a_time(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
+    theta = theta.copy()
+    for j in range(len(theta)):
+        theta[j] -= alpha * compute_gradient(X, y, theta)[j]
+    return theta
+
+
+def example_by_example(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
+    for row, target in zip(X, y):
+        theta = theta - alpha * (row @ theta - target) * row
+    return theta
+
+
+# Wrong steps. Each is a mistake in descent_step, and in gradient_descent.
+STEPS = [
+    Mistake(
+        "uphill",
+        "θ moves uphill. Subtract α times the gradient, and take each error as prediction minus y.",
+        lambda X, y, theta, alpha: theta + alpha * compute_gradient(X, y, theta),
+    ),
+    Mistake(
+        "no_alpha",
+        "The whole gradient is subtracted. Multiply it by the step size alpha first.",
+        lambda X, y, theta, alpha: theta - compute_gradient(X, y, theta),
+    ),
+    Mistake(
+        "alpha_twice",
+        "The gradient is multiplied by alpha twice.",
+        lambda X, y, theta, alpha: theta - alpha**2 * compute_gradient(X, y, theta),
+    ),
+    Mistake(
+        "not_simultaneous",
+        "The parameters are updated one after another, so the later ones see a θ that has already "
+        "moved. Work out the whole gradient from the old θ, then update them all.",
+        one_at_a_time,
+    ),
+    Mistake(
+        "step_replaces_theta",
+        "θ is replaced by the step. The step has to be taken from the old θ.",
+        lambda X, y, theta, alpha: -alpha * compute_gradient(X, y, theta),
+    ),
+    Mistake(
+        "alpha_scales_theta",
+        "alpha multiplies θ as well. Only the gradient is scaled: check the brackets.",
+        lambda X, y, theta, alpha: alpha * (theta - compute_gradient(X, y, theta)),
+    ),
+    Mistake(
+        "step_per_example",
+        "θ moves after every example. Average over all the examples, then take one step.",
+        example_by_example,
+    ),
+    Mistake(
+        "small_step_per_example",
+        "θ moves inside the loop over the examples. Add up all of them first, then take one step.",
+        lambda X, y, theta, alpha: example_by_example(X, y, theta, alpha / len(y)),
+    ),
+    Mistake(
+        "never_moves",
+        "θ comes back as it went in. Store the updated value, and use that one from then on.",
+        lambda X, y, theta, alpha: theta,
+    ),
+    *(Mistake(slope.name, slope.advice, step_along(slope.function)) for slope in SLOPES),
+]
+
+DESCENT_STEP = Exercise(
+    descent_step,
+    cases=descents,
+    hints=(
+        "The gradient points uphill, and you have a function for it. Go the other way.",
+        "new θ = θ − α∇J(θ). θ and the gradient are both (n,), so one subtraction moves them all.",
+        "return ___ - ___ * compute_gradient(___, ___, ___)",
+    ),
+    mistakes=STEPS,
+    also_right=lambda X, y, theta, alpha: theta + alpha / len(y) * (y - X.dot(theta)).dot(X),
+)
+
+
+def path_of(
+    step: Function, X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int
+) -> list[Vector]:
+    """θ at the start, and after each step."""
+    path = [theta]
+    for _ in range(iters):
+        path.append(step(X, y, path[-1], alpha))
+    return path
+
+
+def descending(
+    step: Function = descent_step,
+    cost: Function | None = compute_cost,
+    kept: slice = slice(1, None),
+    extra: int = 0,
+) -> Function:
+    """A descent that takes this step, `extra` times too often, and keeps these of its costs."""
+
+    def descend(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
+        path = path_of(step, X, y, theta, alpha, iters + extra)
+        return path[-1], [cost(X, y, point) for point in path[kept]] if cost else ...
+
+    return descend
+
+
+def reworked(change: Callable[..., tuple]) -> Function:
+    """A descent whose results are made by `change(path, costs)`, both from the start onwards."""
+
+    def descend(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
+        path = path_of(descent_step, X, y, theta, alpha, iters)
+        return change(path, np.array([compute_cost(X, y, point) for point in path]))
+
+    return descend
+
+
+def slopes_pile_up(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
+    total = np.zeros(len(theta))
+    for _ in range(iters):
+        total = total + compute_gradient(X, y, theta)
+        theta = theta - alpha * total
+    return theta, ...
+
+
+GRADIENT_DESCENT = Exercise(
+    gradient_descent,
+    results=("theta", "costs"),
+    steps="costs",
+    curve=Curve("step", "cost", lambda case, result: (np.arange(len(result[1])) + 1, result[1])),
+    cases=descents,
+    hints=(
+        "Loop iters times. Each pass does two things, in this order: take a step, then write down "
+        "the cost of the new θ.",
+        "θ ← θ − α∇J(θ), then costs[k] = J(θ). θ stays (n,), and costs ends up with iters entries.",
+        """
+        costs = []
+        for _ in range(___):
+            theta = ___
+            costs.append(___)
+        return ___, ___
+        """,
+    ),
+    mistakes=[
+        *(Mistake(step.name, step.advice, descending(step.function, cost=None)) for step in STEPS),
+        Mistake(
+            "cost_before_step",
+            "Each cost is recorded before its step, or from the errors of the old θ. Work it out "
+            "after the update, from the new θ.",
+            descending(kept=slice(-1)),
+        ),
+        Mistake(
+            "starting_cost_kept",
+            "The list begins with the cost of the starting θ. Keep only the cost after each step.",
+            descending(kept=slice(None)),
+        ),
+        Mistake(
+            "one_step_short",
+            "The loop runs once too few. range(iters) gives exactly iters passes.",
+            descending(cost=None, extra=-1),
+        ),
+        Mistake(
+            "one_step_extra",
+            "The loop runs once too often. range(iters) gives exactly iters passes.",
+            descending(cost=None, extra=1),
+        ),
+        Mistake(
+            "cost_without_half",
+            "The recorded cost lacks its ½: J divides the squared errors by 2m, not by m.",
+            descending(cost=lambda X, y, theta: 2 * compute_cost(X, y, theta)),
+        ),
+        Mistake(
+            "cost_times_m",
+            "In the recorded cost, / 2 * m multiplies by m. Write / (2 * m).",
+            descending(cost=lambda X, y, theta: compute_cost(X, y, theta) * len(y) ** 2),
+        ),
+        Mistake(
+            "returns_inside_loop",
+            "Only one step is taken. Is the return inside the loop, or is there no loop?",
+            reworked(lambda path, costs: (path[1], costs[1:2])),
+        ),
+        Mistake(
+            "returns_inside_loop_early",
+            "Only the first step is taken and recorded. Move the return out of the loop.",
+            reworked(lambda path, costs: (path[1], np.r_[costs[1], 0 * costs[2:]])),
+        ),
+        Mistake(
+            "last_cost_only",
+            "Only the final cost comes back. Make the list before the loop, and add to it inside.",
+            reworked(lambda path, costs: (path[-1], costs[-1])),
+        ),
+        Mistake(
+            "cost_of_start",
+            "Every cost is that of the starting θ. Give the cost function the θ that you update.",
+            reworked(lambda path, costs: (path[-1], np.full(len(path) - 1, costs[0]))),
+        ),
+        Mistake(
+            "cost_of_end",
+            "Every cost is that of the final θ. Work out each cost inside the loop: an array that "
+            "is changed in place keeps no history.",
+            reworked(lambda path, costs: (path[-1], np.full(len(path) - 1, costs[-1]))),
+        ),
+        Mistake(
+            "returns_start",
+            "The descent is right, but it returns the θ that it was given, not the updated one.",
+            reworked(lambda path, costs: (path[0], costs[1:])),
+        ),
+        Mistake(
+            "step_not_carried",
+            "Every pass steps from the starting θ again. The new θ must go into the next pass.",
+            reworked(lambda path, costs: (path[1], np.full(len(path) - 1, costs[1]))),
+        ),
+        Mistake(
+            "stale_gradient",
+            "Every step uses the gradient at the starting θ. Work it out again in each pass, from "
+            "the current θ.",
+            reworked(lambda path, costs: (path[0] + (len(path) - 1) * (path[1] - path[0]), ...)),
+        ),
+        Mistake(
+            "slopes_pile_up",
+            "The gradient is added to those of the earlier steps. Reset it to zeros in each pass.",
+            slopes_pile_up,
+        ),
+        Mistake(
+            "starts_from_zero",
+            "The descent starts from zeros. Start from the theta that is passed in.",
+            lambda X, y, theta, alpha, iters: gradient_descent(X, y, 0 * theta, alpha, iters),
+        ),
+    ],
+    also_right=lambda *arguments: list(descending()(*arguments)),
+)
+
+
+def steps_to_settle(costs: Vector, tolerance: float) -> int:
+    """How many steps it took until one lowered the cost by less than `tolerance`, or all of them."""
+    settled = np.flatnonzero(costs[:-1] - costs[1:] < tolerance)
+    return int(settled[0]) + 2 if len(settled) else len(costs)
+
+
+def cost_histories(rng: Generator) -> Iterator[Case]:
+    yield {"costs": floats([20, 12, 9, 8.5, 8.4]), "tolerance": 1.0}
+    for drops in ([16, 8, 4, 2, 1, 0.5], [1, 9, 1, 5], [9, 8, 7], [9, 5, -6, 3, 1, 7], [8, 1, 7]):
+        size = float(rng.integers(2, 6))
+        costs = size * (float(rng.integers(40, 90)) - np.cumsum([0, *drops]))
+        yield {"costs": costs, "tolerance": 2 * size}  # the first history has a drop just this big
+
+
+def first_step(found: Vector, costs: Vector, offset: int = 2) -> int:
+    return int(np.argmax(found)) + offset if found.any() else len(costs)
+
+
+STEPS_TO_SETTLE = Exercise(
+    steps_to_settle,
+    cases=cost_histories,
+    hints=(
+        "Walk along the costs, comparing each with the one before. Return as soon as the drop is "
+        "too small, and return something after the loop too.",
+        "For k = 1, 2, ...: the drop is costs[k − 1] − costs[k], and costs[k] belongs to step k + 1.",
+        """
+        for k in range(1, ___):
+            if ___ - ___ < tolerance:
+                return ___
+        return ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "returns_index",
+            "This is an index, not a count of steps: costs[k] is the cost after step k + 1.",
+            lambda costs, tolerance: first_step(-np.diff(costs) < tolerance, costs, 1),
+        ),
+        Mistake(
+            "drop_reversed",
+            "The drop is the earlier cost minus the later one. The other way round it is negative, "
+            "and so always below the tolerance.",
+            lambda costs, tolerance: first_step(np.diff(costs) < tolerance, costs),
+        ),
+        Mistake(
+            "cost_against_tolerance",
+            "It never stops early. Compare the drop with the tolerance, not the cost itself: the "
+            "cost of a real fit never nears zero.",
+            lambda costs, tolerance: len(costs),
+        ),
+        Mistake(
+            "stops_at_equal",
+            "A drop of exactly the tolerance is not less than it. Use <, not <=.",
+            lambda costs, tolerance: first_step(-np.diff(costs) <= tolerance, costs),
+        ),
+        Mistake(
+            "ignores_a_rise",
+            "A step that raises the cost has not lowered it enough either, so it ends the descent. "
+            "Take no absolute value.",
+            lambda costs, tolerance: first_step(abs(np.diff(costs)) < tolerance, costs),
+        ),
+    ],
+    also_right=lambda costs, tolerance: first_step(np.diff(costs) > -tolerance, costs),
+)
+
+
+def repaired_descent(x: Vector, y: Vector, alpha: float, iters: int) -> tuple[float, float]:
+    """The intercept and slope after `iters` steps from zero."""
+    return line_by(descent_step)(x, y, alpha, iters)
+
+
+def line_by(step: Function) -> Function:
+    """A descent from zero, for one feature, that takes this step."""
+    return lambda x, y, alpha, iters: tuple(
+        path_of(step, np.column_stack([np.ones(len(x)), x]), y, np.zeros(2), alpha, iters)[-1]
+    )
+
+
+def lines_to_fit(rng: Generator) -> Iterator[Case]:
+    for case in descents(rng):
+        yield case | {"x": case["X"][:, 1]}
+
+
+REPAIRED_DESCENT = Exercise(
+    repaired_descent,
+    results=("theta0", "theta1"),
+    cases=lines_to_fit,
+    hints=(
+        "Ask two questions of the broken code. Is each line of errors really prediction minus y? "
+        "Do both parameters move from the same old θ?",
+        "errors = θ₀ + θ₁x − y, of shape (m,), worked out once a step. Then θ₀ falls by α times the "
+        "mean of the errors, and θ₁ by α times the mean of errors · x.",
+        """
+        theta0, theta1 = 0.0, 0.0
+        for _ in range(iters):
+            errors = ___
+            theta0 = theta0 - alpha * ___
+            theta1 = theta1 - alpha * ___
+        return theta0, theta1
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "not_repaired",
+            "This is still the broken descent. Read its lines of errors against h = θ₀ + θ₁x.",
+            lambda x, y, alpha, iters: mistyped(x, y, alpha, iters, together=False),
+        ),
+        Mistake(
+            "theta0_twice",
+            "The update is simultaneous now. One fault is left: which parameter multiplies x?",
+            lambda x, y, alpha, iters: mistyped(x, y, alpha, iters, together=True),
+        ),
+        Mistake(
+            "not_simultaneous",
+            "The prediction is right now. One fault is left: θ₁'s errors use a θ₀ that has already "
+            "moved. Both updates must start from the same old θ.",
+            line_by(one_at_a_time),
+        ),
+    ],
+    also_right=lambda x, y, a, k: gradient_descent(np.vander(x, 2, True), y, np.zeros(2), a, k)[0],
+)
+
+
+def mistyped(x: Vector, y: Vector, alpha: float, iters: int, together: bool) -> tuple:
+    """The lesson's broken descent, with or without its second fault."""
+    theta0 = theta1 = 0.0
+    for _ in range(iters):
+        old, theta0 = theta0, theta0 - alpha * float(np.mean(theta0 * (1 + x) - y))
+        theta1 -= alpha * float(np.mean(((old if together else theta0) * (1 + x) - y) * x))
+    return theta0, theta1
+
+
+WHICH_WAY = Quiz(
+    "which_way",
+    right="b",
+    options={
+        "a": "A negative slope means that the cost falls to the right. Going left would climb.",
+        "b": "The cost falls to the right, and subtracting a negative slope moves θ₁ to the right.",
+        "c": "A slope of zero would mark the minimum. At −40 the ground is still tilted.",
+        "d": "The cost's height says how bad the fit is. The slope alone says which way is down.",
+    },
+    hints=["Put a slope of −40 and α = 0.1 into the update, and see what happens to θ₁."],
+)
+
+RISING_COST = Quiz(
+    "rising_cost",
+    right="c",
+    options={
+        "a": "This cost is one bowl, with no other dip to be trapped in. And a trapped descent "
+        "would level off, not climb.",
+        "b": "Each step overshoots by more than the last, so more steps only make it worse.",
+        "c": "Each step jumps the valley and lands higher on the other side. A smaller α cures it.",
+        "d": "With a small enough α the cost falls from any start. With this α it climbs from "
+        "almost any.",
+    },
+    hints=["Set α to 0.62 in the explorer, and watch where each step lands."],
+)
+
+SHRINKING_STEPS = Quiz(
+    "shrinking_steps",
+    right="a",
+    options={
+        "a": "A step is α times the gradient, and the ground flattens towards the minimum.",
+        "b": "Look at your gradient_descent: alpha is the same number in every pass.",
+        "c": "Every step uses all the houses. None is ever set aside.",
+        "d": "The cost levels off well above zero, as no line passes through every house. It is "
+        "the slope that goes to zero.",
+    },
+    hints=["A step is a product of two things. Which of them changes from one pass to the next?"],
+)

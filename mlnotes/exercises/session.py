@@ -1,0 +1,92 @@
+"""What a learner calls: `check`, `hint` and `yours`."""
+
+import inspect
+import textwrap
+from collections import Counter
+from typing import Any
+
+from mlnotes.checking import CheckFailed, Exercise, Quiz, examine
+from mlnotes.checking.attempt import problems
+from mlnotes.checking.exercise import Function
+from mlnotes.checking.report import paragraph
+from mlnotes.checking.running import quietly
+from mlnotes.checking.showing import illustrate, say
+from mlnotes.checking.values import like
+from mlnotes.exercises import find
+
+_passed: dict[str, Function] = {}
+_hints_given: Counter[str] = Counter()
+
+
+def check(name: str, answer: Any) -> None:
+    """Confirm that the answer is right, or raise CheckFailed with the reason that it is not."""
+    exercise = _named(name)
+    _passed.pop(name, None)
+    verdict = examine(exercise, answer)
+    if not verdict.passed:
+        illustrate(exercise, verdict)
+        raise CheckFailed(verdict.text, verdict.mistake)
+    _passed[name] = answer
+    say(verdict.text)
+
+
+def hint(name: str) -> None:
+    """Show the next hint: a nudge, then the formula with its shapes, then a skeleton with gaps."""
+    hints = _named(name).hints
+    step = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
+    text = textwrap.dedent(hints[step - 1]).strip("\n").rstrip()
+    lines = [
+        wrapped
+        for line in text.splitlines()
+        for wrapped in (paragraph(line) if line[:1].strip() else [f"  {line}".rstrip()])
+    ]
+    more = ["", "  Run this again for the next hint."] if step < len(hints) else []
+    say("\n".join([f"Hint {step} of {len(hints)} for {name}", *lines, *more]))
+
+
+def _named(name: str) -> Exercise | Quiz:
+    if not isinstance(name, str):
+        example = getattr(name, "__name__", "compute_cost")
+        raise TypeError(f'Give the name of the exercise first, in quotes: "{example}".')
+    return find(name)
+
+
+class Working:
+    """An exercise's function that is known to work: the learner's if it passed, or the course's.
+
+    Either way it takes the reference's arguments and returns its types, with no debug prints.
+    """
+
+    def __init__(self, exercise: Exercise) -> None:
+        self.__name__ = exercise.name
+        self.is_yours = exercise.name in _passed
+        self._function = _passed.get(exercise.name, exercise.reference)
+        self._signature = inspect.signature(exercise.reference)
+        self._template = problems(exercise)[0].result
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        arguments = self._signature.bind(*args, **kwargs)
+        arguments.apply_defaults()
+        if not self.is_yours:
+            return self._function(*arguments.args)
+        with quietly():
+            return like(self._function(*arguments.args), self._template)
+
+    def __repr__(self) -> str:
+        return f"your {self.__name__}" if self.is_yours else f"the course's {self.__name__}"
+
+
+class Yours:
+    """`yours.NAME` is your function once it has passed its check, and the course's until then."""
+
+    def __getattr__(self, name: str) -> Working:
+        try:
+            exercise = None if name.startswith("_") else find(name)
+        except LookupError as error:
+            raise AttributeError(str(error)) from None
+        if not isinstance(exercise, Exercise):
+            raise AttributeError(f"{name} is not a function that the course asks for.")
+        return Working(exercise)
+
+
+yours = Yours()

@@ -1,0 +1,48 @@
+"""A figure that is kept alive, so that a new frame redraws only what moves."""
+
+from typing import Any
+
+from matplotlib.artist import Artist
+from PIL import Image
+
+from mlnotes.plots.style import Picture
+
+
+class Stage:
+    """Draws a figure's fixed parts once, and its animated artists over them for each frame."""
+
+    def __init__(self, figure: Picture) -> None:
+        self.figure = figure
+        self.canvas: Any = figure.canvas
+        self.backdrop: Any = None
+        self.limits: list[Any] = []
+
+    def moving(self) -> list[Artist]:
+        artists = [artist for axes in self.figure.axes for artist in axes.get_children()]
+        shown = [artist for artist in artists if artist.get_animated() and artist.get_visible()]
+        return sorted(shown, key=Artist.get_zorder)
+
+    def frame(self) -> Image.Image:
+        moving = self.moving()
+        limits = [(axes.get_xlim(), axes.get_ylim()) for axes in self.figure.axes]
+        if limits != self.limits:  # the ticks are part of the backdrop
+            self.limits = limits
+            self.paint_backdrop(moving)
+        self.canvas.restore_region(self.backdrop)
+        for artist in moving:
+            if hasattr(artist, "do_3d_projection"):
+                artist.do_3d_projection()
+            self.figure.draw_artist(artist)
+        pixels = self.canvas.buffer_rgba()
+        return Image.frombuffer("RGBX", self.canvas.get_width_height(), pixels, "raw", "RGBX", 0, 1)
+
+    def paint_backdrop(self, moving: list[Artist]) -> None:
+        if engine := self.figure.get_layout_engine():  # lay out once, so that nothing jumps
+            engine.execute(self.figure)
+            self.figure.set_layout_engine("none")
+        for artist in moving:
+            artist.set_visible(False)
+        self.canvas.draw()
+        self.backdrop = self.canvas.copy_from_bbox(self.figure.bbox)
+        for artist in moving:
+            artist.set_visible(True)

@@ -1,0 +1,55 @@
+"""The controls of an explorer."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import ipywidgets as widgets
+
+
+@dataclass(frozen=True)
+class Control:
+    """A widget to show, the one inside it that holds the value, and the values it can take."""
+
+    view: widgets.Widget
+    holder: widgets.Widget
+    values: list[Any]
+
+
+def look(label: str, width: str = "340px") -> dict[str, Any]:
+    layout = widgets.Layout(width=width, max_width="100%", margin="2px 18px 2px 0")
+    return {"description": label, "style": {"description_width": "initial"}, "layout": layout}
+
+
+def slider(
+    label: str, values: Iterable[Any], start: Any, show: Callable[[Any], str] = "{:g}".format
+) -> Control:
+    """A slider over these numbers, which need not be evenly spaced. It starts nearest `start`."""
+    stops = [value.item() if hasattr(value, "item") else value for value in values]
+    widget = widgets.SelectionSlider(
+        options=[(show(value), value) for value in stops],
+        value=min(stops, key=lambda value: abs(value - start)),
+        **look(label),
+    )
+    return Control(widget, widget, stops)
+
+
+def player(label: str, first: int, last: int, start: int, interval: int = 80) -> Control:
+    """A slider over whole numbers, with a play button that steps every `interval` ms."""
+    widget = widgets.IntSlider(value=start, min=first, max=last, **look(label))
+    play = widgets.Play(value=start, min=first, max=last, interval=interval, show_repeat=False)
+    widgets.jslink((play, "value"), (widget, "value"))
+    return Control(widgets.HBox([play, widget]), widget, list(range(first, last + 1)))
+
+
+def choice(label: str, options: Iterable[str], start: str | None = None) -> Control:
+    """One of several named options."""
+    names = list(options)
+    widget = widgets.Dropdown(options=names, value=start or names[0], **look(label, "auto"))
+    return Control(widget, widget, names)
+
+
+def switch(label: str, start: bool = False) -> Control:
+    """On or off."""
+    widget = widgets.Checkbox(value=start, indent=False, **look(label, "auto"))
+    return Control(widget, widget, [False, True])

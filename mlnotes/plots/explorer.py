@@ -1,0 +1,93 @@
+"""The one mechanism behind every live explorer."""
+
+import html
+import io
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import ipywidgets as widgets
+
+from mlnotes.plots.animation import Stage
+from mlnotes.plots.controls import Control
+from mlnotes.plots.style import Picture
+
+Update: TypeAlias = Callable[..., str]  # takes each control's value by name; returns the caption
+Scene: TypeAlias = Callable[[Picture], Update]
+
+
+class Explorer:
+    """Controls above a picture that follows them, and a caption below.
+
+    `scene(figure)` draws what never moves, makes the rest with `animated=True`, and returns the
+    function that moves them. `using` lists the `yours.NAME` functions that it runs on.
+
+    A frame is drawn before the kernel answers a control's message, and ipywidgets holds back all
+    but the latest change until then. So a fast drag skips frames and leaves no backlog.
+    """
+
+    def __init__(
+        self,
+        scene: Scene,
+        size: tuple[float, float] = (9.0, 3.6),
+        using: Sequence[Callable[..., Any]] = (),
+        **controls: Control,
+    ) -> None:
+        self.scene, self.size, self.using, self.controls = scene, size, using, controls
+        self.stage = Stage(Picture(*size))
+        self.update = scene(self.stage.figure)
+        width, height = self.stage.canvas.get_width_height()
+        self.image = widgets.Image(format="jpeg", width=width, height=height)
+        self.image.layout = widgets.Layout(max_width="100%", height="auto", align_self="flex-start")
+        self.image.add_class("mlnotes-frame")
+        self.caption, self.readout = "", widgets.HTML()
+        self.redraw()
+        views = [control.view for control in controls.values()]
+        row = widgets.Box(views, layout=widgets.Layout(flex_flow="row wrap"))
+        self.widget = widgets.VBox([row, self.image, self.readout])
+        for control in controls.values():
+            control.holder.observe(self.follow, "value")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        return {name: control.holder.value for name, control in self.controls.items()}
+
+    def redraw(self) -> None:
+        with warnings.catch_warnings(action="ignore"):  # trouble is for the caption to tell
+            self.caption = self.update(**self.values)
+            file = io.BytesIO()
+            self.stage.frame().save(file, "jpeg", quality=92, subsampling=0)  # far quicker than PNG
+        self.image.value = file.getvalue()
+        self.tell(self.caption)
+
+    def follow(self, _: object) -> None:
+        try:
+            self.redraw()
+        except Exception as error:  # JupyterLab would hide it, and the picture would just freeze
+            self.tell(f"This setting could not be drawn. {type(error).__name__}: {error}")
+            raise
+
+    def tell(self, caption: str) -> None:
+        self.readout.value = (
+            f'<div style="line-height: 1.5; min-height: 3em">{html.escape(caption)}<br>'
+            f'<span style="opacity: 0.7">{html.escape(self.credit())}</span></div>'
+        )
+
+    def credit(self) -> str:
+        """Whose functions the explorer runs on."""
+        if not self.using:
+            return ""
+        names = [getattr(function, "__name__", None) or "function" for function in self.using]
+        labels = [repr(f) if hasattr(f, "is_yours") else name for f, name in zip(self.using, names)]
+        waiting = not all(getattr(function, "is_yours", True) for function in self.using)
+        advice = " Once yours passes its check, run this cell again to use it." if waiting else ""
+        return f"Running on {' and '.join(labels)}.{advice}"
+
+    def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The widgets, and a still picture for viewers that cannot run them."""
+        file, still = io.BytesIO(), self.stage.frame().convert("RGB")
+        still.save(file, "png", compress_level=3)
+        text = f"<Explorer: {self.caption} {self.credit()}".rstrip() + ">"
+        data = self.widget._repr_mimebundle_(**options) | {"text/plain": text}
+        shown = {"width": still.width, "alt": self.caption}
+        return data | {"image/png": file.getvalue()}, {"image/png": shown}
