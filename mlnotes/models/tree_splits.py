@@ -12,9 +12,10 @@ import numpy as np
 
 from mlnotes.arrays import Array, Matrix, Vector
 
-BITS = 21  # a node, a rank and a position are packed into one 63-bit sort key
+BITS = 21  # three numbers of this many bits are packed into one 63-bit sort key
+MASK = 2**BITS - 1
 BLOCK = 2**15  # values sorted at a time: this bounds memory, and suits the processor's cache
-TIE = 1e-11  # gains this close, relative to their size, differ by rounding alone
+TIE = 1e-9  # gains this close, relative to their size, differ by rounding alone
 
 
 class Columns:
@@ -24,11 +25,12 @@ class Columns:
         self.m, self.n = X.shape
         if self.m > 2**BITS:
             raise ValueError(f"X has {self.m:,} rows; a tree takes at most {2**BITS:,}.")
-        self.ranks = np.empty((self.n, self.m), dtype=np.int64)
+        self.ranks = np.empty((self.n, self.m), dtype=np.int32)
         self.values = np.empty((self.n, self.m))  # values[feature, rank] undoes the ranking
         for feature, column in enumerate(X.T):
             distinct, self.ranks[feature] = np.unique(column, return_inverse=True)
             self.values[feature, : len(distinct)] = distinct
+        self.density = np.count_nonzero(self.ranks) / self.ranks.size
 
     def midpoints(self, feature: Vector, below: Vector, above: Vector) -> Vector:
         """Thresholds halfway between two ranks, or on the lower if no float lies between."""
@@ -101,62 +103,78 @@ class Splitter:
         `candidates` has a column of features for each node; among equally good cuts the first
         wins. A node with no possible cut gets -1 throughout.
         """
-        position = np.arange(len(level.rows))
-        on_left = position + 1 - level.spread_out(level.starts)
-        roomy = (
-            np.minimum(on_left, level.spread_out(level.sizes) - on_left) >= self.min_samples_leaf
-        )
-        tags = level.node << 2 * BITS | position
-        best, best_gain = np.full((3, len(level.sizes)), -1), np.full(len(level.sizes), -1.0)
-
-        step = max(1, BLOCK // len(position))
+        count = len(level.sizes)
+        best, best_gain = np.full((3, count), -1), np.full(count, -1.0)
+        step = max(1, int(BLOCK / len(level.rows) / max(self.columns.density, 1 / 16)))
         for first in range(0, len(candidates), step):
             features = candidates[first : first + step]
-            keys = self.columns.ranks.take(level.spread_out(features * self.columns.m) + level.rows)
-            keys <<= BITS
-            keys |= tags
-            keys.sort(axis=1)
-            order = keys & (2**BITS - 1)
-            keys >>= BITS  # leaves (node, rank)
+            order, pair, rank = self._sorted(level, features)
 
-            can_cut = np.zeros(keys.shape, dtype=bool)  # just after this position
-            can_cut[:, :-1] = (keys[:, :-1] != keys[:, 1:]) & roomy[:-1]
-            cuts = np.flatnonzero(can_cut)
-            node = keys.take(cuts) >> BITS
-            gain = self._gains(level, order, cuts, node)
+            # A cut sends right the run of a pair from `starts`, where a new rank begins, to `ends`.
+            begins = np.ones(len(order), dtype=bool)
+            begins[1:] = (rank[1:] != rank[:-1]) | (pair[1:] != pair[:-1])
+            starts = np.flatnonzero(begins)
+            ends = np.bincount(pair).cumsum()[pair[starts]]
+            node = level.node[order[starts]]
+            on_right = ends - starts
+            roomy = np.minimum(on_right, level.sizes[node] - on_right) >= self.min_samples_leaf
+            starts, ends, node = starts[roomy], ends[roomy], node[roomy]
+            gain = self._gains(level, order, starts, ends, node)
 
-            top = np.full(len(level.sizes), -np.inf)
+            top = np.full(count, -np.inf)
             np.maximum.at(top, node, gain)
             improved = top > best_gain * (1 + TIE)
             tied = np.flatnonzero(gain >= np.where(improved, top * (1 - TIE), np.inf)[node])
-            earliest = np.full(len(level.sizes), keys.size)
-            np.minimum.at(earliest, node[tied], cuts[tied])
+            earliest = np.full(count, len(order))
+            np.minimum.at(earliest, node[tied], starts[tied])
             cut = earliest[improved]
+            below = np.where((cut > 0) & (pair[cut - 1] == pair[cut]), rank[cut - 1], 0)
+            best[:, improved] = features.take(pair[cut]), below, rank[cut]
             best_gain[improved] = top[improved]
-            best[0, improved] = features[cut // len(position), improved]
-            best[1:, improved] = keys.take([cut, cut + 1]) & (2**BITS - 1)
         return best
 
-    def _gains(self, level: Level, order: Matrix, cuts: Vector, node: Vector) -> Vector:
+    def _sorted(self, level: Level, features: Matrix) -> tuple[Vector, Vector, Vector]:
+        """Examples sorted by (pair, rank), then the pair and the rank of each.
+
+        A pair is one candidate feature of one node, numbered by its place in `features`.
+        A column's lowest value is left of every cut, so its examples need no sorting and are left
+        out. In one-hot columns and word counts that is nearly all of them.
+        """
+        ranks = self.columns.ranks.take(level.spread_out(features * self.columns.m) + level.rows)
+        kept = np.flatnonzero(ranks > 0)
+        candidate = kept // len(level.rows)
+        example = kept - candidate * len(level.rows)
+        keys = candidate * len(level.sizes) + level.node[example]
+        for part in (ranks.take(kept), example):
+            keys <<= BITS
+            keys |= part
+        keys.sort()
+        return keys & MASK, keys >> 2 * BITS, keys >> BITS & MASK
+
+    def _gains(
+        self, level: Level, order: Vector, starts: Vector, ends: Vector, node: Vector
+    ) -> Vector:
         """How much each cut lowers its node's total impurity, in that node's own units."""
+        running = np.zeros(len(order) + 1)
 
-        def running(amounts: Vector) -> Vector:
-            return amounts.take(order).cumsum(axis=1).take(cuts)
+        def on_right(amounts: Vector) -> Vector:
+            amounts[order].cumsum(out=running[1:])
+            return running[ends] - running[starts]
 
-        whole = level.weight[node]
-        left = running(level.weights) - (level.weight.cumsum() - level.weight)[node]
-        right = whole - left
+        whole, right = level.weight[node], on_right(level.weights)
+        left = whole - right
         if self.criterion == "entropy":
             gain = _x_log_x(whole) - _x_log_x(left) - _x_log_x(right)
             for errors, mean in zip(level.errors, level.mean):
                 share = mean[node]
-                count, count_left = np.rint(share * whole), np.rint(running(errors) + share * left)
-                gain += _x_log_x(count_left) + _x_log_x(count - count_left) - _x_log_x(count)
-            return gain.clip(min=0)
-        # If the errors on the left add up to s, those on the right add up to -s, and giving each
-        # side its own mean lowers the squared error by s²/left + s²/right.
-        needed = level.errors[:1] if len(level.errors) == 2 else level.errors  # two classes mirror
-        return sum(running(errors) ** 2 for errors in needed) * whole / (left * right)
+                count, gone = np.rint(share * whole), np.rint(on_right(errors) + share * right)
+                gain += _x_log_x(gone) + _x_log_x(count - gone) - _x_log_x(count)
+        else:
+            # If the errors on the right add up to s, those on the left add up to -s, and giving
+            # each side its own mean lowers the squared error by s²/left + s²/right.
+            needed = level.errors[:1] if len(level.errors) == 2 else level.errors  # mirror images
+            gain = sum(on_right(errors) ** 2 for errors in needed) * whole / (left * right)
+        return gain.clip(min=TIE**2)  # so that cuts which gain nothing are tied too
 
 
 def _x_log_x(x: Array) -> Array:

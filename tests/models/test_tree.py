@@ -49,6 +49,17 @@ def test_classification_equals_scikit_learn_node_for_node(criterion, classes):
     )
 
 
+def test_one_hot_and_mostly_zero_columns_equal_scikit_learn():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.1, (800, 10))
+    X = np.hstack([np.eye(30)[rng.integers(30, size=800)], counts, -counts[::-1]])
+    y = X @ rng.normal(size=50) + rng.normal(size=800)
+    theirs = peer.DecisionTreeRegressor(min_samples_leaf=5, random_state=0).fit(X, y)
+    assert_allclose(
+        DecisionTreeRegressor(min_samples_leaf=5).fit(X, y).predict(X), theirs.predict(X)
+    )
+
+
 def slow_splits(X, targets, leaf):
     """Each node's (feature, threshold) in reading order, by trying every cut in exact fractions."""
 
