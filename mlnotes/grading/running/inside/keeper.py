@@ -1,0 +1,137 @@
+"""The warm process: it forks a child for each submission, watches it, and clears up after it.
+
+It is handed only the end of a socket for the child to talk through, so no child can find another
+submission in its memory. When the grader goes, for whatever reason, so do it and its children.
+"""
+
+import gc
+import importlib
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import psutil
+
+from mlnotes.grading.running.inside import sandbox, syscalls
+from mlnotes.grading.running.inside.child import Child
+from mlnotes.grading.running.inside.folders import remove
+from mlnotes.grading.running.inside.usage import excess, kill_descendants
+
+WATCH_EVERY = 0.1  # seconds
+
+
+class Keeper:
+    def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
+        self.control = control
+        self.settings = settings
+        self.home = Path.cwd()
+        self.scratch = self.home / "scratch"
+        self.child = Child(self.home, settings["output"])
+        self.loaded: set[str] = set()
+        self.sandbox: sandbox.Sandbox | None = None
+        syscalls.adopt_orphans()
+        self.settle()
+
+    def serve(self) -> None:
+        while channels := socket.recv_fds(self.control, 1, 1)[1]:
+            with self.control.makefile("rb") as orders:
+                order = json.loads(orders.readline())
+            if self.settings["confined"] and self.sandbox is None:  # its folder is there by now
+                private = [Path(path) for path in self.settings["private"]]
+                self.sandbox = sandbox.Sandbox(self.scratch, [*private, self.home.parent])
+            self.load(order["modules"], order["exercises"], order["seed"])
+            if (pid := os.fork()) == 0:
+                self.become_child(channels[0], order["folder"])
+            os.close(channels[0])
+            ending = self.watch(pid)
+            asked = self.control.recv(1)
+            remove(self.scratch)
+            if asked:
+                self.control.sendall(json.dumps(ending).encode())
+
+    def load(self, modules: list[str], exercises: list[str], seed: int) -> None:
+        """Do once what every child would otherwise do again."""
+        if self.loaded >= {*modules, *exercises}:
+            return
+        for module in modules:
+            with suppress(Exception):  # the cell that imports it will say so
+                importlib.import_module(module)
+        for name in set(exercises) - self.loaded:
+            self.child.warm_up(name, seed)
+        self.loaded |= {*modules, *exercises}
+        self.settle()
+
+    def settle(self) -> None:
+        self.child.judges.remember()
+        self.size = psutil.Process().memory_info()
+        gc.freeze()  # a collection in a child would copy every page that it looked at
+
+    def become_child(self, channel: int, folder: str | None) -> NoReturn:
+        try:
+            self.control.close()
+            os.setsid()
+            syscalls.adopt_orphans()
+            syscalls.die_with_parent()
+            os.chdir(folder or self.scratch)
+            os.environ["TMPDIR"] = str(self.scratch)
+            limit(resource.RLIMIT_CORE, 0)
+            limit(resource.RLIMIT_AS, self.size.vms + 2 * self.settings["memory"])
+            if folder is None:  # a learner's own files are never cut short
+                limit(resource.RLIMIT_FSIZE, self.settings["disk"])
+            refusal = self.sandbox.enter() if self.sandbox else None
+            self.child.serve(channel, channel, refusal)
+        except BaseException:
+            traceback.print_exc()
+        finally:
+            os._exit(0)
+
+    def watch(self, pid: int) -> str | None:
+        """Wait until the child is done with, and end it. Returns what ended it first, if any."""
+        memory = self.size.rss + self.settings["memory"]
+        ending = None
+        while not (ending or select.select([self.control], [], [], WATCH_EVERY)[0]):
+            if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+                break
+            ending = excess(pid, self.scratch, memory, self.settings["disk"])
+        for kill in os.killpg, os.kill:
+            with suppress(ProcessLookupError, PermissionError):
+                kill(pid, signal.SIGKILL)
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        with suppress(ChildProcessError):  # raised once no adopted grandchild is left
+            while True:
+                if os.waitpid(-1, os.WNOHANG)[0] == 0:
+                    kill_descendants(os.getpid())
+                    time.sleep(0.001)
+        fatal = {-crash: crash.name for crash in (signal.SIGSEGV, signal.SIGABRT, signal.SIGBUS)}
+        return ending or fatal.get(code)
+
+
+def limit(kind: int, most: int) -> None:
+    with suppress(ValueError, OSError):  # it is lower already, or macOS does not have it
+        resource.setrlimit(kind, (most, most))
+
+
+def main() -> None:
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    home = Path.cwd()
+    settings = json.loads(sys.argv.pop())
+    try:
+        with suppress(ConnectionError):
+            Keeper(control, settings).serve()
+    finally:
+        remove(home)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,113 @@
+"""Run a test cell, out of reach of the shell's hooks, and report what happened."""
+
+import ast
+import asyncio
+import re
+from collections.abc import Coroutine
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from IPython.core.inputtransformer2 import TransformerManager
+
+from mlnotes.grading.running.inside.judges import Judges, Namespace
+from mlnotes.grading.running.inside.shell import Shell, explain, limit_behind
+
+MAGICS = TransformerManager()
+REPLACED = "This test passes only because the notebook replaces {names}, which the test relies on."
+
+
+class NotPassed(AssertionError):
+    """Ends a test cell at a failed check. Its one argument is the verdict."""
+
+
+def run_test(source: str, shell: Shell, judges: Judges, seed: int) -> dict[str, Any]:
+    evidence: dict[str, Any] = {}
+    remarks: list[str] = []
+
+    def check(name: str, answer: Any) -> None:
+        from mlnotes.checking import examine
+        from mlnotes.exercises import find, session
+
+        session._passed.pop(name, None)  # what `yours` goes by, as under the learner's own check
+        verdict = examine(find(name), answer, seed)
+        if not verdict.passed:
+            raise NotPassed(verdict)
+        session._passed[name] = answer
+        evidence[name] = verdict.evidence
+        remarks.append(verdict.text)
+
+    namespace = shell.user_ns
+    namespace["__check__"] = check
+    try:
+        value = evaluate(source, namespace)
+        if replaced := fails_without_replacements(source, value, namespace, judges):
+            return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
+    except NotPassed as stop:
+        return {"mistake": stop.args[0].mistake, "text": stop.args[0].text}
+    except BaseException as error:
+        return report(error, source)
+    finally:
+        namespace.pop("__check__", None)
+    text = "\n".join(remarks)
+    return {"passed": True, "credit": credit(value), "evidence": evidence, "text": text}
+
+
+def evaluate(source: str, namespace: Namespace) -> Any:
+    """Run the source, and return the value that Jupyter would show under it."""
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:
+        tree = ast.parse(MAGICS.transform_cell(source))
+    last = tree.body[-1] if tree.body else None
+    if not isinstance(last, ast.Expr) or re.search(r";\s*(#[^\n]*\s*)*\Z", source):
+        return run(tree, "exec", namespace)
+    run(ast.Module(tree.body[:-1], []), "exec", namespace)
+    return run(ast.Expression(last.value), "eval", namespace)
+
+
+def run(tree: ast.Module | ast.Expression, mode: str, namespace: Namespace) -> Any:
+    code = compile(tree, "<test>", mode, flags=ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, optimize=0)
+    value = eval(code, namespace)
+    return asyncio.run(value) if isinstance(value, Coroutine) else value
+
+
+def fails_without_replacements(
+    source: str, value: Any, namespace: Namespace, judges: Judges
+) -> str:
+    """The names, if any, that the notebook has rebound so as to turn a failure into a pass.
+
+    The test runs again with their true values. They cannot simply be put back for the first run,
+    because the exercise may be to write `abs`, and then a blank answer would pass.
+    """
+    words = set(re.findall(r"(?<![\w.])\w+", source))
+    helpers = judges.replaced_helpers(words)
+    true_values = helpers | judges.shadowed_builtins(words)
+    if not true_values:
+        return ""
+    try:
+        passes = credit(evaluate(source, namespace | true_values)) == credit(value)
+    except AssertionError:
+        passes = False
+    except Exception:  # the learner's `sum(a, b)` is just another function than Python's
+        passes = not helpers
+    return "" if passes else ", ".join(sorted(true_values))
+
+
+def credit(value: Any) -> float | None:
+    """The partial credit that a test's last expression stands for. None is full marks."""
+    if isinstance(value, bool | np.bool_):
+        return None if value else 0.0
+    return float(value) if isinstance(value, Real) else None
+
+
+def report(error: BaseException, source: str) -> dict[str, Any]:
+    text = explain(error, source).replace("__check__", "check")
+    mistake = "not_started" if isinstance(error, NotImplementedError) else None
+    if isinstance(error, NameError) and f'__check__("{error.name}", {error.name})' in source:
+        mistake = "not_defined"
+        text = (
+            f"✗ {error.name}: it is not defined.\n"
+            "  Its answer cell has an error, or gives it another name."
+        )
+    return {"mistake": mistake, "text": text, "limit": limit_behind(error)}

@@ -1,0 +1,67 @@
+"""What goes into a run, and what comes out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from mlnotes.course.lessons import CourseError
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+
+class NoSandbox(CourseError):
+    """This machine cannot confine a submission."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(
+            f"Submissions cannot be confined on this machine: {reason}.\n"
+            "Nothing was run. The ways forward:\n"
+            "  - grade on macOS, or on Linux 6.2 or later with Landlock (on Windows, in WSL 2);\n"
+            "  - grade in a throwaway virtual machine or container, with --no-sandbox;\n"
+            "  - pass --no-sandbox here, and the students' code can do all that you can."
+        )
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use in all: seconds, and bytes of memory, output and disk."""
+
+    seconds: float = 60
+    memory: int = 2 * 1024**3
+    output: int = 100_000
+    disk: int = 256 * 1024**2
+
+
+@dataclass(frozen=True)
+class Job:
+    """A rebuilt notebook. It runs in a scratch folder with a copy of `files`, or in `folder`."""
+
+    key: str
+    notebook: NotebookNode
+    files: Sequence[Path] = ()
+    folder: Path | None = None
+
+
+@dataclass(frozen=True)
+class CellResult:
+    """The mark for one test cell. `text` is safe to show to the student."""
+
+    points: float
+    max_points: float
+    passed: bool
+    mistake: str | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """Marks by grade id, the student's own output by cell index, and any limit that was hit."""
+
+    key: str
+    cells: dict[str, CellResult]
+    outputs: dict[int, str]
+    trouble: str | None = None

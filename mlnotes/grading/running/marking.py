@@ -1,0 +1,55 @@
+"""Decide a test cell's points from what the learner's process reports about it."""
+
+import re
+from typing import Any
+
+from mlnotes.grading.running.jobs import CellResult
+from mlnotes.grading.running.kernel import Message
+from mlnotes.grading.running.steps import Step
+
+LONGEST_TEXT = 4000
+UNCONFIRMED = (
+    "✗ {name}: the notebook reported a pass, but its results are not the expected ones.\n"
+    "  Does one of your cells change numpy or mlnotes?"
+)
+
+
+def mark(step: Step, reply: Message, seed: int) -> CellResult:
+    """Points only for a reported pass whose evidence, for a course exercise, holds up here."""
+    text = text_of(reply, "text", LONGEST_TEXT)
+    if reply.get("passed") is not True:
+        mistake = text_of(reply, "mistake", 80)
+        return failure(step, mistake if re.fullmatch(r"\w[\w -]*", mistake) else None, text)
+    evidence = reply.get("evidence")
+    for name in step.exercises:
+        if not (isinstance(evidence, dict) and confirmed(name, evidence.get(name), seed)):
+            return failure(step, "unconfirmed", UNCONFIRMED.format(name=name))
+
+    credit = reply.get("credit")  # nbgrader's partial credit: the value of the last expression
+    if not isinstance(credit, int | float) or credit >= step.points:
+        return CellResult(step.points, step.points, passed=True, text=text)
+    points = float(credit) if credit > 0 else 0.0
+    text = f"This test gave {points:g} of {step.points:g} points."
+    return CellResult(points, step.points, passed=False, text=text)
+
+
+def confirmed(name: str, evidence: Any, seed: int) -> bool:
+    from mlnotes.checking import confirm
+    from mlnotes.exercises import find
+
+    try:
+        return bool(confirm(find(name), evidence, seed))
+    except Exception:  # evidence can be any JSON at all
+        return False
+
+
+def failure(step: Step, mistake: str | None, text: str) -> CellResult:
+    return CellResult(0.0, step.points, passed=False, mistake=mistake, text=text)
+
+
+def text_of(reply: Message, key: str, longest: int) -> str:
+    """That part of the reply as text that can be stored, and printed on a terminal."""
+    value = reply.get(key)
+    if not isinstance(value, str):
+        return ""
+    return re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "", value[:longest])

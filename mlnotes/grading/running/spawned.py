@@ -1,0 +1,73 @@
+"""Fresh processes where there is no fork, as on Windows: slower, and never confined."""
+
+import os
+import queue
+import subprocess
+import tempfile
+import threading
+from pathlib import Path
+
+from mlnotes.grading.running.inside.folders import remove
+from mlnotes.grading.running.inside.usage import excess, kill_descendants
+from mlnotes.grading.running.jobs import Job
+from mlnotes.grading.running.kernel import Kernel, Message, clean_environment, command, fill
+
+
+class SpawnedKernel(Kernel):
+    """Starts a new Python each time, and talks to it through its standard input and output."""
+
+    def start(self, job: Job, needs: Message) -> None:
+        self.home = Path(tempfile.mkdtemp(prefix="mlnotes-"))
+        self.ending: str | None = None
+        fill(self.home / "scratch", job)
+        self.process = subprocess.Popen(
+            command("child", str(os.getpid()), str(self.home), str(self.limits.output)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            bufsize=0,
+            cwd=job.folder or self.home / "scratch",
+            env=clean_environment(),
+        )
+        self.inbox: queue.Queue[bytes] = queue.Queue()
+        threading.Thread(target=listen, args=(self.process, self.inbox), daemon=True).start()
+        try:
+            self.greet()
+        except BaseException:
+            self.stop()
+            raise
+
+    def stop(self) -> str | None:
+        if self.process.poll() is None:
+            kill_descendants(self.process.pid)
+            self.process.kill()
+        self.process.wait()
+        assert self.process.stdin
+        self.process.stdin.close()
+        remove(self.home)
+        return self.ending
+
+    def send(self, data: bytes, seconds: float) -> None:
+        assert self.process.stdin
+        while data:
+            data = data[self.process.stdin.write(data) :]
+
+    def receive(self, seconds: float) -> bytes:
+        try:
+            return self.inbox.get(timeout=seconds)
+        except queue.Empty:
+            self.ending = excess(self.process.pid, self.home, self.limits.memory, self.limits.disk)
+            if self.ending or self.process.poll() is not None:
+                return b""
+            raise TimeoutError from None
+
+    def close(self) -> None:
+        """Nothing is kept from one process to the next."""
+
+
+def listen(process: subprocess.Popen[bytes], inbox: queue.Queue[bytes]) -> None:
+    """Pass on what the process writes: a pipe cannot be read with a time-out on Windows."""
+    assert process.stdout
+    with process.stdout as pipe:
+        while data := pipe.read(65536):
+            inbox.put(data)
+    inbox.put(b"")

@@ -1,0 +1,47 @@
+"""Small notebooks for the runner's tests."""
+
+from hashlib import md5
+from textwrap import dedent
+
+from nbformat import from_dict
+
+from mlnotes.grading.running import Job, Limits, run_all
+from mlnotes.grading.running.inside.sandbox import why_not
+
+CAN_CONFINE = why_not() is None
+
+
+def cell(source, **marks):
+    metadata = {"nbgrader": marks} if marks else {}
+    return {"cell_type": "code", "source": dedent(source).strip("\n"), "metadata": metadata}
+
+
+def answer(source):
+    return cell(source, solution=True, grade_id="answer")
+
+
+def graded(name, source, points=1):
+    return cell(source, grade=True, locked=True, grade_id=name, points=points)
+
+
+def given(source):
+    return cell(source, locked=True, grade_id="setup")
+
+
+def demonstration(source):
+    return cell(source, locked=True, grade_id=f"cell-{md5(source.encode()).hexdigest()[:8]}")
+
+
+def notebook(*cells):
+    return from_dict({"cells": [cell(c) if isinstance(c, str) else c for c in cells]})
+
+
+def run(notebooks, confined=CAN_CONFINE, private=(), **limits):
+    """The result for each list of cells, under the same key."""
+    jobs = (Job(key, notebook(*cells)) for key, cells in notebooks.items())
+    results = run_all(jobs, Limits(**limits), confined=confined, private=private)
+    return {result.key: result for result in results}
+
+
+def points(result):
+    return {name: mark.points for name, mark in result.cells.items()}

@@ -1,0 +1,128 @@
+"""Crashes, endless loops and greed cost only their own points, with a fork and without one."""
+
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from mlnotes.grading.running import Job, Limits, pool, run_all
+from tests.grading.running.notebooks import CAN_CONFINE, answer, graded, notebook, points, run
+
+ENDLESS = {
+    "loop": "while True: pass",
+    "in C": "sum(range(10**15))",
+    "deaf": "while True:\n        try:\n            while True: pass\n        except BaseException: pass",
+    "exit": "import os; os._exit(0)",
+    "segfault": "import ctypes; ctypes.string_at(0)",
+}  # fmt: skip
+GREEDY = {
+    "at once": ("b'x' * 10**10", "memory"),
+    "slowly": ("import time; kept = [b'x' * 130_000_000]; time.sleep(20)", "memory"),
+    "one file": ("open('big', 'wb').write(b'x' * 3_000_000)", "disk"),
+    "many files": (
+        "for n in range(99): open(str(n), 'wb').write(b'x' * 50_000)\nimport time; time.sleep(20)",
+        "disk",
+    ),
+}
+BEFORE = [answer("first = 1"), graded("before", "assert first == 1")]
+AFTER = graded("after", "assert first == 1")
+needs_fork = pytest.mark.skipif(not pool.CAN_FORK, reason="this system has no fork")
+
+
+def in_answer(body):
+    return [*BEFORE, answer(f"def f():\n    {body}"), graded("own", "f()"), AFTER]
+
+
+@pytest.fixture(scope="module", params=["forked", "spawned"])
+def results(request):
+    notebooks = {name: in_answer(body) for name, body in ENDLESS.items()}
+    notebooks["cell"] = [*BEFORE, "sum(range(10**15))", AFTER]
+    notebooks["last cell"] = [*BEFORE, AFTER, ENDLESS["exit"]]
+    notebooks["flood"] = [*BEFORE, "print('x' * 10_000_000)", "print('more')", AFTER]
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "spawned":
+            patch.setattr(pool, "CAN_FORK", False)
+        return run(notebooks, confined=CAN_CONFINE and pool.CAN_FORK, seconds=3, output=1000)
+
+
+@pytest.mark.parametrize("name", ENDLESS)
+def test_a_bad_answer_costs_only_its_own_points(results, name):
+    assert points(results[name]) == {"before": 1, "own": 0, "after": 1}
+    crashes = name in ("exit", "segfault")
+    assert results[name].cells["own"].mistake == ("crash" if crashes else "timeout")
+    assert ("crashed" if crashes else "ran out of time") in results[name].trouble
+
+
+@pytest.mark.parametrize("name", ["cell", "last cell", "flood"])
+def test_a_bad_cell_costs_nothing(results, name):
+    assert points(results[name]) == {"before": 1, "after": 1}
+    assert results[name].trouble
+
+
+def test_output_is_bounded(results):
+    assert results["flood"].outputs == {2: "x" * 1000 + "\n[output cut short]"}
+
+
+@needs_fork
+def test_memory_and_disk_are_limited():
+    notebooks = {name: [*BEFORE, source, AFTER] for name, (source, _) in GREEDY.items()}
+    for name, result in run(notebooks, memory=100_000_000, disk=1_000_000).items():
+        assert GREEDY[name][1] in result.trouble
+        assert points(result) == {"before": 1, "after": 1}
+
+
+def test_a_test_that_never_ran_earns_nothing():
+    cells = [*["import time; time.sleep(9)"] * 60, graded("empty", "")]
+    result = run({"slow": cells}, seconds=0.3)["slow"]
+    assert points(result) == {"empty": 0}
+    assert result.cells["empty"].mistake == "not_run"
+
+
+def has_ended(pid):
+    for _ in range(200):
+        if not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
+            return True
+        time.sleep(0.05)
+    return False
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux finds a process in a new session")
+@pytest.mark.parametrize("confined", {False, CAN_CONFINE})
+def test_a_stray_grandchild_is_killed(confined):
+    source = "import subprocess\nsubprocess.Popen(['sleep', '60'], start_new_session=True).pid"
+    assert has_ended(int(run({"stray": [source]}, confined=confined)["stray"].outputs[0]))
+
+
+@pytest.mark.parametrize("can_fork", {False, pool.CAN_FORK})
+def test_children_die_with_a_killed_grader(tmp_path, can_fork):
+    note = tmp_path / "pid"
+    source = f"import os; print(os.getpid(), file=open({str(note)!r}, 'w'), flush=True)\nwhile 1: 0"
+    script = (
+        "from mlnotes.grading.running import *; from mlnotes.grading.running import pool\n"
+        f"pool.CAN_FORK = {can_fork}\n"
+        f"cells = [dict(cell_type='code', metadata={{}}, source={source!r})]\n"
+        "list(run_all([Job('a', dict(cells=cells))], Limits(), confined=False))"
+    )
+    with subprocess.Popen(
+        [sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)}
+    ) as grader:
+        while not (note.exists() and note.read_text().endswith("\n")):
+            assert grader.poll() is None
+            time.sleep(0.05)
+        grader.kill()
+    assert has_ended(int(note.read_text()))
+
+
+def test_jobs_are_taken_as_needed_and_get_their_own_copy_of_the_files(tmp_path):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "data" / "a.txt").write_text("as given")
+    cells = notebook("print(open('data/a.txt').read()); open('data/a.txt', 'w').close()")
+    jobs = (Job(str(number), cells, [tmp_path / "data"]) for number in range(10_000))
+    results = run_all(jobs, Limits(), confined=CAN_CONFINE)
+    assert [next(results).outputs for _ in range(5)] == [{0: "as given\n"}] * 5
+    results.close()
+    assert int(next(jobs).key) < 10 + 6 * pool.cores()
+    assert not [child for child in psutil.Process().children() if "keeper" in str(child.cmdline())]
