@@ -195,7 +195,7 @@ def wrong_signature(attempt: Attempt) -> Finding | None:
         return Finding(
             "wrong_signature",
             "it does not take the arguments that the exercise gives it.",
-            f"Keep the first line as it was: def {exercise.name}({', '.join(exercise.parameters)}):",
+            f"Keep its first line: def {exercise.name}({', '.join(exercise.parameters)}):",
         )
     except ValueError:  # a callable that does not publish its signature
         pass

@@ -83,7 +83,8 @@ def ignores_rows(attempt: Attempt) -> Finding | None:
         Finding(
             "last_example_only",
             f"only the last row of {table} counts.",
-            "Each pass of the loop overwrites the one before. Add with +=, inside the loop, and start the total outside it.",
+            "Each pass of the loop overwrites the one before. Add with +=, "
+            "inside the loop, and start the total outside it.",
         ),
         Finding(
             "skips_first_example",

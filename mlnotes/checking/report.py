@@ -3,8 +3,8 @@
 import textwrap
 from typing import Any
 
-from mlnotes.checking.attempt import Attempt, Finding, Trial, parts
 from mlnotes.checking.arithmetic import departure
+from mlnotes.checking.attempt import Attempt, Finding, Trial, parts
 from mlnotes.checking.surroundings import variables_read
 from mlnotes.checking.values import plain, shape_of
 

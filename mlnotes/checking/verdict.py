@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mlnotes.checking import errors, quiz
+from mlnotes.checking.arithmetic import differences
 from mlnotes.checking.attempt import Attempt, Finding, Trial, is_right, pose, problems
 from mlnotes.checking.diagnosis import changed_arguments, diagnose
 from mlnotes.checking.exercise import Exercise, Quiz
-from mlnotes.checking.arithmetic import differences
 from mlnotes.checking.report import explain, message
 from mlnotes.checking.surroundings import is_blank
 

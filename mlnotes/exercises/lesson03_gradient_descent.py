@@ -404,7 +404,6 @@ GRADIENT_DESCENT = Exercise(
         """,
     ),
     mistakes=[
-        *(Mistake(step.name, step.advice, descending(step.function, cost=None)) for step in STEPS),
         Mistake(
             "cost_before_step",
             "Each cost is recorded before its step, or from the errors of the old θ. Work it out "
@@ -488,13 +487,14 @@ GRADIENT_DESCENT = Exercise(
             "The descent starts from zeros. Start from the theta that is passed in.",
             lambda X, y, theta, alpha, iters: gradient_descent(X, y, 0 * theta, alpha, iters),
         ),
+        *(Mistake(step.name, step.advice, descending(step.function, cost=None)) for step in STEPS),
     ],
     also_right=lambda *arguments: list(descending()(*arguments)),
 )
 
 
 def steps_to_settle(costs: Vector, tolerance: float) -> int:
-    """How many steps it took until one lowered the cost by less than `tolerance`, or all of them."""
+    """How many steps it took until one gained less than `tolerance`, or all of them."""
     settled = np.flatnonzero(costs[:-1] - costs[1:] < tolerance)
     return int(settled[0]) + 2 if len(settled) else len(costs)
 
@@ -517,7 +517,7 @@ STEPS_TO_SETTLE = Exercise(
     hints=(
         "Walk along the costs, comparing each with the one before. Return as soon as the drop is "
         "too small, and return something after the loop too.",
-        "For k = 1, 2, ...: the drop is costs[k − 1] − costs[k], and costs[k] belongs to step k + 1.",
+        "For k = 1, 2, ...: the drop is costs[k − 1] − costs[k], and costs[k] is after step k + 1.",
         """
         for k in range(1, ___):
             if ___ - ___ < tolerance:
@@ -581,9 +581,9 @@ REPAIRED_DESCENT = Exercise(
     results=("theta0", "theta1"),
     cases=lines_to_fit,
     hints=(
-        "Ask two questions of the broken code. Is each line of errors really prediction minus y? "
+        "Ask two questions of the broken code. Are the errors really prediction minus y? "
         "Do both parameters move from the same old θ?",
-        "errors = θ₀ + θ₁x − y, of shape (m,), worked out once a step. Then θ₀ falls by α times the "
+        "errors = θ₀ + θ₁x − y, of shape (m,), found once a step. Then θ₀ falls by α times the "
         "mean of the errors, and θ₁ by α times the mean of errors · x.",
         """
         theta0, theta1 = 0.0, 0.0

@@ -132,7 +132,8 @@ def explore_descent(
                 " The cost is rising: this descent diverges." if costs[-1] > costs.min() + 1 else ""
             )
             theta0, theta1 = thetas[-1]
-            return f"After step {step}: θ₀ = {theta0:,.1f}, θ₁ = {theta1:,.1f}, cost {costs[-1]:,.0f}.{trend}"
+            now = f"θ₀ = {theta0:,.1f}, θ₁ = {theta1:,.1f}, cost {costs[-1]:,.0f}"
+            return f"After step {step}: {now}.{trend}"
 
         return update
 

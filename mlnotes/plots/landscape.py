@@ -53,7 +53,7 @@ class Landscape:
         axes.plot(*self.best[:, None], [self.lowest], "*", **star)
         self.frame(axes)
         axes.set(zlim=(0, self.costs.max()), xlabel="θ₀", ylabel="θ₁")
-        axes.set_zlabel("cost J", labelpad=10)
+        axes.text2D(1.0, 0.77, "cost J", transform=axes.transAxes, ha="center")
         axes.view_init(elevation, azimuth)
         axes.tick_params(labelsize=8, pad=0)
         axes.tick_params(axis="z", pad=5)

@@ -7,6 +7,7 @@ import matplotlib as mpl
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -27,7 +28,7 @@ DPI = 100  # a figure 9 inches wide, which suits a laptop, is shown 900 pixels w
 
 STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
-    "axes.prop_cycle": mpl.rcsetup.cycler(color=CLASSES),
+    "axes.prop_cycle": cycler(color=CLASSES),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlelocation": "left",
