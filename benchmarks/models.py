@@ -12,9 +12,11 @@ from sklearn import (
     datasets,
     ensemble,
     kernel_ridge,
+    linear_model,
     naive_bayes,
     neighbors,
     neural_network,
+    svm,
     tree,
 )
 
@@ -52,6 +54,12 @@ class Case(NamedTuple):
 
 
 CASES = [
+    Case("LinearRegression", linear_model.LinearRegression, quantities),
+    Case("Ridge", linear_model.Ridge, quantities),
+    Case("Lasso", linear_model.Lasso, quantities),
+    Case("BayesianLinearRegression", linear_model.BayesianRidge, quantities),
+    Case("LogisticRegression", linear_model.LogisticRegression, classes),
+    Case("SVM", svm.SVC, classes),
     Case("KNeighborsClassifier", neighbors.KNeighborsClassifier, classes),
     Case("KernelRegression", partial(kernel_ridge.KernelRidge, kernel="rbf"), quantities, 400),
     Case("BernoulliNB", naive_bayes.BernoulliNB, classes),

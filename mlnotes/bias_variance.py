@@ -158,7 +158,7 @@ def _polynomial_predictions(samples: list[Part], x_test: Vector, degrees: Vector
     table[np.isnan(x)] = 0  # a row of zeros changes no fit
 
     # The QR of [X y] holds R and Qᵀy. A lower degree solves Rθ = Qᵀy with the later entries zero.
-    triangle = np.linalg.qr(table, mode="r")[:, : top + 1]
+    triangle = np.asarray(np.linalg.qr(table, mode="r"))[:, : top + 1]
     R, Qty = triangle[:, :, :-1], triangle[:, :, -1:]
     thetas = np.linalg.solve(R, Qty * (np.arange(top + 1)[:, None] <= degrees))
     return (chebvander((x_test - middle) / radius, top) @ thetas).transpose(2, 0, 1)

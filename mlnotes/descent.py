@@ -67,4 +67,4 @@ def _overshoots(X: Matrix, y: Vector, errors: Vector, alpha: float) -> bool:
     """Whether the next step would move the predictions by more than rounding, yet gain nothing."""
     move = X @ (alpha / len(y) * (errors @ X))
     size, gain = move @ move, 2 * (errors @ move) - move @ move  # gain: the fall in Σ error²
-    return not np.isfinite(gain) or (size > 1e-20 * (y @ y) and gain <= 1e-9 * size)
+    return not np.isfinite(gain) or (size > 1e-20 * (y @ y) + 1e-300 and gain <= 1e-9 * size)

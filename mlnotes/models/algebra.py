@@ -12,6 +12,7 @@ def centered(X: Matrix, fit_intercept: bool = True) -> tuple[Matrix, Vector]:
     """X less its column means, and those means. A model with no intercept must stay where it is."""
     if not fit_intercept:
         return X, np.zeros(X.shape[1])
+    X = np.asfortranarray(X)  # stored by column, which makes work on columns several times faster
     mu = column_means(X)
     return np.where(is_constant(X), 0.0, X - mu), mu
 

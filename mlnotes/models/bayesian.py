@@ -33,7 +33,7 @@ def posterior(
     # Then QR gives RᵀR = S⁻¹ without forming XᵀX, and the mean is a least-squares fit.
     n = X.shape[1]
     seen = noise_precision**0.5 * np.column_stack([X, y])
-    triangle = np.linalg.qr(np.vstack([seen, prior_precision**0.5 * np.eye(n, n + 1)]), mode="r")
+    triangle = _triangle(np.vstack([seen, prior_precision**0.5 * np.eye(n, n + 1)]))
     root = np.linalg.inv(triangle[:n, :n])
     return root @ triangle[:n, n], root @ root.T
 
@@ -42,6 +42,11 @@ def posterior(
 def predictive_variance(X: Matrix, covariance: Matrix, noise_precision: float) -> Vector:
     """For each row x, the doubt about θ plus the noise: xᵀSx + 1 / noise_precision."""
     return np.maximum((X @ covariance * X).sum(axis=1), 0) + 1 / noise_precision
+
+
+def _triangle(table: Matrix) -> Matrix:
+    """The R of QR: the same sums of squares and products, in fewer rows."""
+    return np.asarray(np.linalg.qr(table, mode="r"))
 
 
 class BayesianLinearRegression(LinearModel):
@@ -77,7 +82,7 @@ class BayesianLinearRegression(LinearModel):
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
         X, self.X_offset_ = centered(X, self.fit_intercept)
-        table = np.linalg.qr(np.column_stack([X, y]), mode="r")  # the same sums in fewer rows
+        table = _triangle(np.column_stack([X, y]))
         R, Qty = table[:, :-1], table[:, -1]
         self.lambda_, self.alpha_ = self._precisions(R, Qty, len(y))
         mean, self.sigma_ = posterior(R, Qty, self.lambda_, self.alpha_)

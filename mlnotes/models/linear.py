@@ -95,7 +95,8 @@ class Lasso(LinearModel):
         lengths = np.linalg.norm(columns, axis=1)
         lengths[lengths == 0] = 1
         lam, w = len(y) * self.alpha, np.zeros(len(columns))
-        for self.n_iter_ in progress(self.max_iter + 1, "Lasso"):
+        for k in progress(self.max_iter + 1, "Lasso"):
+            self.n_iter_ = k
             # At the best w, the residuals pull on a weight by just ±λ, or by less if it is zero.
             residuals = y - w @ columns
             pull = columns @ residuals
@@ -103,7 +104,7 @@ class Lasso(LinearModel):
             excess = np.abs(excess) / lengths
             if excess.max() <= self.tol * np.linalg.norm(y):
                 return w
-            if self.n_iter_ == self.max_iter:
+            if k == self.max_iter:
                 break
             for j in np.argsort(-excess)[: 10 + np.count_nonzero(w) // 2]:
                 best = soft_threshold(columns[j] @ residuals + lengths[j] ** 2 * w[j], lam)

@@ -13,7 +13,7 @@ from mlnotes.models.distances import BLOCK, squared_distances, warn_if_lopsided
 from mlnotes.models.progress import progress
 from mlnotes.models.svm_solvers import solve_linear, solve_rbf
 from mlnotes.regularization import l2_penalty
-from mlnotes.scaling import standardize
+from mlnotes.scaling import is_constant, standardize
 
 
 @expects(X="m n", y="m", theta="n", C=positive)
@@ -43,7 +43,8 @@ class SVM(Classifier):
     """The classifier that minimises ½‖w‖² + C · Σ hinge loss, with a "linear" or "rbf" kernel.
 
     `gamma` is a number, "scale" for 1 / (n · X.var()) or "auto" for 1 / n, as in scikit-learn.
-    Left out, it is 1 / n on standardised columns, so that one in large units cannot drown the rest.
+    Left out, it is "scale", unless that would all but ignore a column in small units: then it is
+    1 / n on standardised columns.
 
     With more than two classes, one machine is trained for each pair, and they vote. Each has a row
     in `dual_coef_` (α · y for every support vector), `intercept_` and, if linear, `coef_`.
@@ -111,9 +112,10 @@ class SVM(Classifier):
     def _gammas(self, X: Matrix) -> Vector:
         """The γ of each column."""
         n = X.shape[1]
-        if self.gamma is None:
-            return 1 / (n * standardize(X)[2] ** 2)
-        if self.gamma == "scale":
+        sigma = np.where(is_constant(X), np.inf, standardize(X)[2])
+        if self.gamma is None and X.std() > 10 * sigma.min():
+            return 1 / (n * sigma**2)
+        if self.gamma in (None, "scale"):
             return np.full(n, 1 / (n * X.var() or 1))
         return np.full(n, 1 / n if self.gamma == "auto" else self.gamma)
 
