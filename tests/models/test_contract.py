@@ -23,7 +23,8 @@ def data(kind, m=60):
     """Three well-parted groups in 16 columns, which also pass for 4 × 4 images."""
     rng = np.random.default_rng(0)
     y = np.arange(m) % 3
-    X = rng.normal(0, 2, (3, 16))[y] + rng.normal(0, 0.5, (m, 16))
+    centers = rng.permuted(np.tile([[-5], [0], [5]], 16), axis=0)  # parted in every column
+    X = centers[y] + rng.normal(0, 0.5, (m, 16))
     return X, 10.0 * y if kind in REGRESSORS else y
 
 
