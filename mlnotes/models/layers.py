@@ -70,7 +70,7 @@ def convolve_backward(
 ) -> tuple[Array, Array, Vector]:
     """The slopes along the images, the filters and b: each sums over every place it was used."""
     _, rows, columns, _ = grad.shape
-    d_filters = np.tensordot(_patches(images, filters), grad, axes=[(0, 1, 2), (0, 1, 2)])
+    d_filters = np.tensordot(_patches(images, filters), grad, axes=((0, 1, 2), (0, 1, 2)))
     d_patches = np.tensordot(grad, filters, axes=(3, 3))
     d_images = np.zeros_like(images)
     for i, j in np.ndindex(filters.shape[:2]):
