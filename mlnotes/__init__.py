@@ -12,7 +12,13 @@ from mlnotes.bias_variance import (
     model_bias_variance,
 )
 from mlnotes.cost import compute_cost, compute_gradient, cost_grid, predict
-from mlnotes.descent import DivergenceWarning, descent_step, gradient_descent, numerical_gradient
+from mlnotes.descent import (
+    DivergenceWarning,
+    descent_step,
+    gradient_descent,
+    minibatch_epoch,
+    numerical_gradient,
+)
 from mlnotes.features import add_intercept, interactions, one_hot, polynomial_features
 from mlnotes.least_squares import (
     fit_polynomial,
@@ -27,6 +33,7 @@ from mlnotes.losses import (
     logistic_loss,
     margin,
     sigmoid,
+    softmax,
     squared_loss,
     total_loss,
 )
@@ -45,6 +52,7 @@ from mlnotes.validation import (
     k_folds,
     learning_curve,
     mean_squared_error,
+    precision_and_recall,
     r_squared,
     rmse,
     train_test_split,

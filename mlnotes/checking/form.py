@@ -137,10 +137,10 @@ def wrong_shape(attempt: Attempt) -> Finding | None:
         return None
     index, got, expected, trial = part
     what, tolerance = title(attempt, index), attempt.exercise.tolerance
+    if shape_of(got) is not None and as_numbers(got) is None and as_numbers(expected) is not None:
+        advice = "Look for text, None, or a method named but not called: a.sum for a.sum()."
+        return Finding("not_numbers", f"{what} is not made of numbers.", advice, trial)
     if shape_of(got) == shape_of(expected):
-        if as_numbers(got) is None and as_numbers(expected) is not None:
-            advice = "Look for a method named but not called, such as a.sum for a.sum(), or text."
-            return Finding("not_numbers", f"{what} is not made of numbers.", advice)
         return None
     seen = f"{what} {described(got)}, but the expected one {described(expected)}."
     pairs = pairs_of(attempt, index)

@@ -70,6 +70,7 @@ def is_blank(answer: Function) -> bool:
     return (
         set(code.co_names) <= {"NotImplementedError"}
         and code.co_nlocals == len(inspect.signature(function).parameters)
+        and not code.co_freevars
         and not any("LOAD_FAST" in step.opname for step in instructions(code))
         and ("NotImplementedError" in code.co_names or set(code.co_consts) <= idle)
     )
@@ -165,11 +166,9 @@ def keeps_state(attempt: Attempt) -> Finding | None:
     """The same call gives two results."""
     if attempt.exercise.judge:
         return None
-    trial = attempt.wrong[0]
+    trial = attempt.trials[0]
     again = attempt.probe(trial.problem.case)
-    if again.error or trial.outcome.error:
-        return None
-    if agree(attempt.exercise, again.value, trial.outcome.value):
+    if trial.outcome.error or agree(attempt.exercise, again.value, trial.outcome.value):
         return None
     names = attempt_names(attempt)
     if "random" in names or "default_rng" in names:

@@ -22,7 +22,7 @@ def nonzero(rng: np.random.Generator, n: int) -> Vector:
 
 
 def features(rng: np.random.Generator, m: int, n: int) -> Matrix:
-    """m rows of n columns, each with its own centre and spread. With ones added it has full rank."""
+    """m rows of n columns with their own centres and spreads, of full rank even beside ones."""
     while True:
         spreads = rng.permutation(np.linspace(0.8, 3, n + 1))[:n]
         X = (nonzero(rng, n) + spreads * rng.normal(size=(m, n))).round(1)

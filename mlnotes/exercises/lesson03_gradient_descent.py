@@ -278,6 +278,12 @@ def example_by_example(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vec
     return theta
 
 
+def stand_still(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
+    return theta
+
+
+STANDS_STILL = "θ comes back as it went in. Store the updated value, and use that one from then on."
+
 # Wrong steps. Each is a mistake in descent_step, and in gradient_descent.
 STEPS = [
     Mistake(
@@ -321,11 +327,6 @@ STEPS = [
         "θ moves inside the loop over the examples. Add up all of them first, then take one step.",
         lambda X, y, theta, alpha: example_by_example(X, y, theta, alpha / len(y)),
     ),
-    Mistake(
-        "never_moves",
-        "θ comes back as it went in. Store the updated value, and use that one from then on.",
-        lambda X, y, theta, alpha: theta,
-    ),
     *(Mistake(slope.name, slope.advice, step_along(slope.function)) for slope in SLOPES),
 ]
 
@@ -337,7 +338,7 @@ DESCENT_STEP = Exercise(
         "new θ = θ − α∇J(θ). θ and the gradient are both (n,), so one subtraction moves them all.",
         "return ___ - ___ * compute_gradient(___, ___, ___)",
     ),
-    mistakes=STEPS,
+    mistakes=[*STEPS, Mistake("never_moves", STANDS_STILL, stand_still)],
     also_right=lambda X, y, theta, alpha: theta + alpha / len(y) * (y - X.dot(theta)).dot(X),
 )
 
@@ -404,6 +405,7 @@ GRADIENT_DESCENT = Exercise(
         """,
     ),
     mistakes=[
+        Mistake("never_moves", STANDS_STILL, descending(stand_still)),
         Mistake(
             "cost_before_step",
             "Each cost is recorded before its step, or from the errors of the old θ. Work it out "
