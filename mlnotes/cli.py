@@ -1,8 +1,9 @@
 """The `mlnotes` command. It only parses: each command imports its work when it runs."""
 
 import io
+import re
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from importlib.metadata import version
 from pathlib import Path
@@ -64,16 +65,33 @@ def _parser() -> ArgumentParser:
 
     grade = add(_grade, "grade", "Grade a zip or a folder of submissions.")
     grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS")
-    grade.add_argument("--course", type=Path, default=Path("my-class"), metavar="DIR")
-    grade.add_argument("--timeout", type=float, metavar="SECONDS", help="for each submission")
+    grade.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each submission")
+    grade.add_argument(
+        "--no-sandbox", action="store_true", help="let the students' code do all that you can"
+    )
 
     export = add(_export, "export", "Write the grades for Canvas, Moodle or a spreadsheet.")
-    export.add_argument("--course", type=Path, default=Path("my-class"), metavar="DIR")
+    export.add_argument(
+        "sheet", nargs="?", type=Path, metavar="SHEET", help="the LMS's grade sheet, to fill in"
+    )
+    export.add_argument("--lesson", metavar="NAME", help="its name or number; default: all")
+    export.add_argument("--column", metavar="TITLE", help="the Canvas assignment to fill in")
+    export.add_argument("-o", "--output", type=Path, metavar="FILE", help="the CSV to write")
+    for child in (grade, export):
+        child.add_argument(
+            "--course", type=Path, default=Path("my-class"), metavar="DIR", help="default: my-class"
+        )
 
     build = add(_build, "build", "Regenerate notebooks/ from solutions/, in a checkout.")
     build.add_argument("lessons", nargs="*", metavar="LESSON", help="default: every lesson")
     build.add_argument("--run", action="store_true", help="run the solutions and save the outputs")
     return parser
+
+
+def _seconds(text: str) -> float:
+    if not re.fullmatch(r"\d{0,6}\.?\d+", text) or not float(text):
+        raise ArgumentTypeError(f"{text} is not a number of seconds above 0")
+    return float(text)
 
 
 def _start(args: Namespace) -> int:
@@ -113,13 +131,15 @@ def _teach(args: Namespace) -> int:
 def _grade(args: Namespace) -> int:
     from mlnotes.grading.batch import grade
 
-    return grade(args.submissions, args.course, args.timeout)
+    grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox)
+    return 0
 
 
 def _export(args: Namespace) -> int:
     from mlnotes.grading.export import export
 
-    return export(args.course)
+    export(args.course, args.sheet, args.lesson, args.column, args.output)
+    return 0
 
 
 def _build(args: Namespace) -> int:

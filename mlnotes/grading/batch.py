@@ -1,0 +1,84 @@
+"""`mlnotes grade`: from a zip or a folder to grades, feedback and a report."""
+
+from collections import Counter
+from pathlib import Path
+from statistics import median
+
+from tqdm import tqdm
+
+from mlnotes.course.lessons import CourseError
+from mlnotes.grading import ledger
+from mlnotes.grading.archive import list_entries
+from mlnotes.grading.classroom import CONFIG, Classroom, open_classroom
+from mlnotes.grading.intake import take_in
+from mlnotes.grading.marking import Marker
+from mlnotes.grading.publish import GRADES, REPORT, publish, write_grades
+from mlnotes.grading.running import Limits, run_all
+from mlnotes.grading.senders import by_sender
+from mlnotes.grading.standings import WAITING, Standing, count, standings
+from mlnotes.grading.tables import figure
+
+LISTED = 10
+
+
+def grade(
+    submissions: Path, course: Path, timeout: float | None = None, confined: bool = True
+) -> None:
+    """Grade a batch into the course, along with any earlier work whose lesson has changed."""
+    if (submissions / CONFIG).is_file() or submissions.resolve() == course.resolve():
+        raise CourseError(f"{submissions} is a course. Its work is in {submissions / 'submitted'}.")
+    entries = list_entries(submissions, skip=course)
+    if not entries:
+        raise CourseError(f"There is nothing to grade in {submissions}.")
+    limits = Limits() if timeout is None else Limits(seconds=timeout)
+    run_all([], limits, confined=confined)  # refuses here, before anything has changed
+    with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
+        own_tree = submissions.resolve() == classroom.folder("submitted", "A", "B").parents[1]
+        senders = by_sender(entries, {found.lesson for found in classroom.assignments.values()})
+        accounts = ledger.enroll(db, list(senders))
+        db.commit()
+        deliveries = ((accounts[sender], files) for sender, files in senders.items())
+        reading = tqdm(deliveries, "Reading", len(senders), leave=False, disable=None)
+        batch = take_in(classroom, db, reading, own_tree=own_tree)
+        del entries, senders, reading
+        marker = Marker(classroom, db, batch)
+        write_grades(classroom, standings(classroom, db))  # true even if this run is killed
+        private = [course.resolve(), submissions.resolve()]
+        results = run_all(marker.jobs(), limits, confined=confined, private=private)
+        try:
+            for result in tqdm(
+                results, "Grading", len(marker.todo), unit=" notebooks", disable=None
+            ):
+                marker.accept(result)
+            marker.save()
+        finally:
+            db.rollback()
+            rows = standings(classroom, db)
+            publish(classroom, db, rows)
+    touched = batch | {file.id for file in marker.todo}
+    _summarize(classroom, [row for row in rows if row.file.id in touched])
+
+
+def _summarize(classroom: Classroom, rows: list[Standing]) -> None:
+    for lesson in dict.fromkeys(row.lesson for row in rows if row.score is not None):
+        mine = [row for row in rows if row.lesson == lesson]
+        scores = [row.score for row in mine if row.score is not None]
+        print(
+            f"{lesson}: {count(len(scores), 'notebook')} graded, "
+            f"median {figure(median(scores))} of {figure(mine[0].max_score)}."
+        )
+    statuses = Counter(row.status for row in rows if row.score is None)
+    if statuses:
+        print("With no score:", ", ".join(f"{n} {status}" for status, n in statuses.items()) + ".")
+    if waiting := sum(row.status == WAITING for row in rows):
+        print(f"{count(waiting, 'notebook')} to mark by hand: mlnotes teach {classroom.root}")
+    attention = [row for row in rows if row.attention and row.status != WAITING]
+    if attention:
+        print("\nFor you to look at:")
+        for row in attention[:LISTED]:
+            print(f"  {row.sender}, {row.file.name or 'no file'}: {row.status}. {row.note[:200]}")
+        if len(attention) > LISTED:
+            print(f"  ... and {len(attention) - LISTED} more, in the report.")
+    print(f"\nGrades    {classroom.root / GRADES}")
+    print(f"Report    {classroom.root / REPORT}")
+    print(f"Feedback  {classroom.root / classroom.layout.feedback_directory}")

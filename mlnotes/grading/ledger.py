@@ -1,0 +1,177 @@
+"""What nbgrader's gradebook has no place for: who sent which file, and what the checks said.
+
+These tables live in gradebook.db beside nbgrader's own, so that one transaction covers both.
+An `account` is nbgrader's student id, and a `key` is "assignment/notebook".
+"""
+
+import contextlib
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+import sqlalchemy as sql
+from nbgrader import api, dbutil
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Integer, String, Table, Text
+
+from mlnotes.course.lessons import CourseError
+from mlnotes.grading.assignments import digest
+from mlnotes.grading.classroom import Classroom
+from mlnotes.grading.senders import Sender
+
+TABLES = sql.MetaData()
+PEOPLE = Table(
+    "mlnotes_person",
+    TABLES,
+    Column("account", String(128), primary_key=True),
+    *(Column(name, Text) for name in ("student", "name", "lms")),
+)
+FILES = Table(
+    "mlnotes_file",
+    TABLES,
+    Column("id", String(32), primary_key=True),
+    *(Column(name, Text) for name in ("account", "path", "digest", "key", "problem", "note")),
+    *(Column(name, BigInteger) for name in ("attempt", "modified")),
+    *(Column(name, Boolean) for name in ("late", "blank")),
+    Column("batch", Integer),
+    Column("timestamp", sql.DateTime),
+)
+RUNS = Table(
+    "mlnotes_run",
+    TABLES,
+    *(Column(name, String(256), primary_key=True) for name in ("account", "key")),
+    *(Column(name, Text) for name in ("file", "stamp", "trouble")),
+    Column("notes", JSON),
+    Column(
+        "cells", JSON
+    ),  # by grade id: passed, mistake, text, answers, and a digest of what was marked
+)
+
+
+@dataclass(slots=True)
+class File:
+    """One file handed in. `problem` is the status of one that cannot be graded, `note` the cause.
+
+    `batch` counts runs of the grader, and `digest` is empty where there were no bytes to keep.
+    """
+
+    account: str
+    path: str
+    digest: str = ""
+    key: str = ""
+    problem: str = ""
+    note: str = ""
+    attempt: int = 0
+    modified: int = 0
+    late: bool = False
+    blank: bool = False
+    batch: int = 0
+    timestamp: datetime | None = None
+    id: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def kept_at(self) -> Path:
+        """Where the course keeps the file as it came, under a name that is safe on any system."""
+        ending = re.sub(r"[^\w.-]", "_", self.name, flags=re.ASCII)[-60:].rstrip(".")
+        if not ending.lower().endswith((".ipynb", ".pdf", ".zip", ".docx", ".txt")):
+            ending += ".txt"  # so that opening a student's page or program does not run it
+        return Path("received", self.account, f"{self.digest[:10]}-{ending}")
+
+
+@contextlib.contextmanager
+def open_gradebook(classroom: Classroom) -> Iterator[Connection]:
+    """A connection to the course's gradebook, which is made if there is none."""
+    url = classroom.layout.db_url
+    engine = sql.create_engine(url, connect_args={"timeout": 60} if "sqlite:" in url else {})
+    try:
+        with engine.connect() as db:
+            _create_tables(db, classroom.layout.course_id or "default_course")
+            yield db
+    except sql.exc.DatabaseError as error:
+        raise CourseError(f"The gradebook of {classroom.root} failed: {error.orig}") from error
+    finally:
+        engine.dispose()
+
+
+def _create_tables(db: Connection, course_id: str) -> None:
+    """As nbgrader's Gradebook does, but whole or not at all, and with no program on the PATH."""
+    tables = sql.inspect(db).get_table_names()
+    if RUNS.name not in tables:
+        if db.dialect.name == "sqlite":
+            db.exec_driver_sql("BEGIN")  # its driver would commit after every table
+        if not tables:
+            from alembic.runtime.migration import MigrationContext
+            from alembic.script import ScriptDirectory
+
+            api.Base.metadata.create_all(db)
+            MigrationContext.configure(db).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+        TABLES.create_all(db)
+        for table in ("grade", "comment"):  # or each look-up reads the whole class
+            db.exec_driver_sql(f"CREATE INDEX mlnotes_{table} ON {table} (notebook_id)")
+    if not db.scalar(sql.select(api.Course.id).where(api.Course.id == course_id)):
+        db.execute(sql.insert(api.Course).values(id=course_id))
+    db.commit()
+
+
+def people(db: Connection) -> dict[str, Sender]:
+    """Everyone who has handed something in, by account."""
+    return {account: Sender(*rest) for account, *rest in db.execute(PEOPLE.select())}
+
+
+def files(db: Connection) -> dict[str, list[File]]:
+    """Every file ever handed in, by account."""
+    found = defaultdict(list)
+    for row in db.execute(FILES.select()):
+        found[row.account].append(File(**row._asdict()))
+    return found
+
+
+def enroll(db: Connection, senders: list[Sender]) -> dict[Sender, str]:
+    """The account of each sender. It is their id, unless that is unsafe or is someone else's."""
+    known = people(db)
+    students = set(db.scalars(sql.select(api.Student.id)))
+    by_identity = {_identity(sender): account for account, sender in known.items()}
+    taken = {account.casefold() for account in known}
+    accounts, new = {}, {}
+    for sender in senders:
+        account = by_identity.get(_identity(sender))
+        if account is None and not sender.lms and sender.student in known:
+            account = sender.student  # a folder named after an account, as in submitted/
+        if account is None:
+            account = re.sub(r"[^\w .@-]", "_", sender.student)[:48].strip(" .")
+            if account != sender.student or account.casefold() in taken:
+                account = f"{account}-{digest(_identity(sender))[:6]}"
+            taken.add(account.casefold())
+            by_identity[_identity(sender)] = account
+            new[account] = sender
+        accounts[sender] = account
+    if new:
+        db.execute(
+            PEOPLE.insert(),
+            [dict(account=a, student=s.student, name=s.name, lms=s.lms) for a, s in new.items()],
+        )
+    if unlisted := [_student(a, sender) for a, sender in new.items() if a not in students]:
+        db.execute(sql.insert(api.Student), unlisted)
+    return accounts
+
+
+def _identity(sender: Sender) -> tuple[str, str]:
+    """Moodle's number belongs to one assignment, so it takes the name too to tell who is meant."""
+    return sender.student, sender.name if sender.lms == "moodle" else ""
+
+
+def _student(account: str, sender: Sender) -> dict[str, str | None]:
+    """Formgrader puts a name into its page as it stands, so the name must not hold a tag."""
+    first, _, last = sender.name.replace("<", "‹").replace(">", "›")[:128].rpartition(" ")
+    return dict(
+        id=account,
+        first_name=first or None,
+        last_name=last or None,
+        lms_user_id=sender.student if sender.lms == "canvas" else None,
+    )
