@@ -1,6 +1,7 @@
 """What one column of a user's table holds: numbers, categories, or something to ask about."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Hashable, Sequence
 
@@ -84,7 +85,7 @@ class Column:
             example = to_text(self.cells[differs.argmax()])
             if comma_separated and "," not in usual and "." in example:
                 return point  # an ordinary CSV file
-            if len(usual) != 1:
+            if len(usual) != 1 or not _blends_in(point if "." in usual else comma, differs):
                 raise ValueError(
                     f"is ambiguous: {self._show(differs)} could have decimals or thousands. "
                     'Name the decimal mark: decimal="." or decimal=",".'
@@ -111,8 +112,8 @@ class Column:
         else:
             self._check_words()
             counts = Counter(text for text in texts if text.casefold() not in MISSING)
-            usual = {text.casefold(): text for text, _ in reversed(counts.most_common())}
-            labels = {text: usual[text.casefold()] for text in counts}
+            usual = {_plain(text): text for text, _ in reversed(counts.most_common())}
+            labels = {text: usual[_plain(text)] for text in counts}
             self._check_count(len(usual), counts.total())
             if merged := [f"{a!r} as {b!r}" for a, b in labels.items() if a != b]:
                 self.notes.append(f"{self.name}: read {listed(merged)}.")
@@ -158,3 +159,14 @@ class Column:
         shown = [f"{to_text(self.cells[i])[:40]!r} (row {self.rows[i]})" for i in places[:most]]
         rest = f" and {len(places) - most} more" if len(places) > most > 1 else ""
         return ", ".join(shown) + rest
+
+
+def _plain(label: str) -> str:
+    """What two spellings of one category have in common."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".")
+
+
+def _blends_in(values: Vector, doubtful: Vector) -> bool:
+    """Whether the doubtful values match the others in size: a misreading is 1,000 times off."""
+    others = np.abs(values[~doubtful & (np.abs(values) > 0)])
+    return not others.size or 1 / 30 < np.median(np.abs(values[doubtful])) / np.median(others) < 30

@@ -62,11 +62,13 @@ def _from_text(path: Path, target: str, encoding: str | None) -> Grid:
     from bs4.dammit import UnicodeDammit
 
     raw = path.read_bytes()
+    if not raw:
+        raise ValueError("The file is empty.")
     if encoding:
         raw = raw.decode(encoding).encode("utf-8")
     decoded = UnicodeDammit(raw, user_encodings=["utf-8", "cp1252"])
     text = decoded.unicode_markup or ""
-    if "\0" in text:
+    if "\0" in text or decoded.contains_replacement_characters:
         raise ValueError(
             "This is neither an xlsx workbook nor a text file that can be read. Save it as xlsx "
             'or as "CSV UTF-8", or name its encoding, such as encoding="utf-16-le".'
@@ -79,9 +81,10 @@ def _from_text(path: Path, target: str, encoding: str | None) -> Grid:
         return find_header(rows, target) is not None, sum(len(cells) > 1 for _, cells in rows)
 
     separator = max(SEPARATORS, key=promise)
+    check_size(re.subn(rf"[^{separator}\r\n]+", "", text)[1])  # far quicker than reading them
     grid = _below_header(_rows(_split(text, separator, strict=True)), target)
     grid.comma_separated = separator == ","
-    if text and decoded.original_encoding != "utf-8":
+    if decoded.original_encoding != "utf-8":
         grid.notes.append(f"Read as {decoded.original_encoding}; encoding= chooses another.")
     return grid
 

@@ -23,6 +23,7 @@ def _digits(decimal: str, thousands: str) -> re.Pattern[str]:
 
 DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
 WHOLE = re.compile(r"-?\d{1,15}")
+DECIMAL = re.compile(r"-?\d{1,15}\.(\d{1,2}|\d{4,})")  # three decimals could be thousands
 UNIT = r"%|[A-Z]{0,2}\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|INR|AUD|CAD|CNY|Rs\.?|kr\.?|zł"
 NUMERAL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>{UNIT})? ?(?P<late_sign>-?)"
@@ -34,6 +35,8 @@ def read_numeral(cell: Cell) -> Numeral | None:
     """The cell as a number, or None if it is not one."""
     if not isinstance(cell, str) or WHOLE.fullmatch(cell):
         return Numeral(float(cell), float(cell))
+    if DECIMAL.fullmatch(cell):
+        return Numeral(float(cell), math.nan)
     text = cell.replace("−", "-").replace("–", "-")
     if text.endswith(")") and text.count("(") == 1:  # an accountant's minus: (30), $(30)
         text = "-" + text.replace("(", "")[:-1]
