@@ -2,6 +2,7 @@
 
 import json
 import os
+import signal
 import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,7 +64,10 @@ def open_lab(folder: Path, options: list[str], url: str, *, nbgrader: bool = Tru
         _prepend("JUPYTER_CONFIG_PATH", defaults)
         _prepend("PATH", sysconfig.get_path("scripts"))  # for `mlnotes` in JupyterLab's terminal
         arguments = [f"--ServerApp.root_dir={folder}", *options]
-        LabApp.initialize_server(argv=arguments, config=_config(url, nbgrader)).start()
+        server = LabApp.initialize_server(argv=arguments, config=_config(url, nbgrader))
+        # One Ctrl-C stops the server and its kernels, on every system and with no question asked.
+        signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
+        server.start()
     return 0
 
 
@@ -71,11 +75,10 @@ def _config(url: str, nbgrader: bool) -> Config:
     """Defaults that the command line can override. The token and the address stay Jupyter's."""
     config = Config()
     config.ServerApp.allow_root = True
-    config.ServerApp.answer_yes = True  # one Ctrl-C is enough
-    config.ServerApp.log_level = "WARN"  # the address is still printed
+    config.Application.log_level = "WARN"  # the address is still printed
+    config.LanguageServerManager.autodetect = False  # slow, and no lesson uses one
     config.ServerApp.jpserver_extensions = {
-        "jupyter_lsp": False,
-        **{f"nbgrader.server_extensions.{tool}": nbgrader for tool in _NBGRADER_TOOLS},
+        f"nbgrader.server_extensions.{tool}": nbgrader for tool in _NBGRADER_TOOLS
     }
     config.LabApp.default_url = url
     config.LabApp.news_url = None

@@ -32,8 +32,11 @@ def lay_out(
 
 
 def _undoes(piece: Piece, place: Place) -> bool:
+    """Whether the piece is a draft that would spoil the answer by running after it."""
     definition = piece.code.definition(place.names)
-    return definition is not None and definition.stub
+    if definition is None:
+        return piece.origin is place and not piece.code.valid
+    return definition.stub
 
 
 def _where_they_were(

@@ -89,7 +89,7 @@ def _trace_by_text(pieces: list[Piece], places: list[Place]) -> None:
 def _is_given(piece: Piece) -> bool:
     """Whether the piece holds nothing that the learner typed."""
     origin = piece.origin
-    if origin and piece.text == origin.text:
+    if origin and (piece.text == origin.text or piece.source == origin.cell["source"]):
         return True
     if piece.cell.get("attachments") and not _has_its_checksum(piece.cell):
         return False

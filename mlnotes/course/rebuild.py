@@ -19,6 +19,7 @@ from mlnotes.course.source import excerpt
 
 _DEFINED = re.compile(r"^(?:def +|(?=\w+ *= *[\"']))(\w+)", re.MULTILINE)
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
+_PASSES = 4
 _LOCKS = ("nbgrader", "editable", "deletable")
 
 
@@ -61,7 +62,17 @@ def _clues(cell: NotebookNode) -> set[str]:
 
 def rebuild(notebook: NotebookNode, edition: NotebookNode) -> Rebuilt:
     """`edition` with the learner's work in it. Neither argument is changed."""
-    places = outline(edition)
+    places, notes = outline(edition), []
+    for _ in range(_PASSES):  # one repair can uncover another, by bringing two cells together
+        before, rebuilt = notebook, _rebuild_once(notebook, edition, places)
+        notebook = rebuilt.notebook
+        notes += rebuilt.notes
+        if [cell["source"] for cell in notebook.cells] == [c["source"] for c in before["cells"]]:
+            break
+    return Rebuilt(notebook, list(dict.fromkeys(notes)))
+
+
+def _rebuild_once(notebook: NotebookNode, edition: NotebookNode, places: list[Place]) -> Rebuilt:
     pieces = match(notebook, places)
     answers = choose_answers(pieces, places)
     own = _own_pieces(pieces, answers)
@@ -170,4 +181,4 @@ def _notes(
             )
         elif piece.origin and piece.origin.role == "test":
             notes.append(f"The test cell {piece.origin.label} was edited, and has been restored.")
-    return list(dict.fromkeys(notes))
+    return notes
