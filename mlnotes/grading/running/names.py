@@ -93,7 +93,12 @@ def describe(node: ast.stmt) -> Statement:
         for part in inside
         if isinstance(part, ast.Attribute | ast.Subscript) and not isinstance(part.ctx, ast.Load)
     } & reads
-    calls = frozenset(root(part.func) for part in inside if isinstance(part, ast.Call))
+    outermost = node.value if isinstance(node, ast.Expr) else None
+    calls = frozenset(  # numpy, used for its value, leaves its arguments as they are
+        root(part.func)
+        for part in inside
+        if isinstance(part, ast.Call) and (part is outermost or root(part.func) != "np")
+    )
     draws = bool(libraries) and all(name.startswith("mlnotes.plots") for name in libraries)
     return Statement(
         source,

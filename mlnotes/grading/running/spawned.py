@@ -7,7 +7,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from mlnotes.grading.running.inside.folders import remove
+from mlnotes.grading.running.inside.folders import remove, size_of
 from mlnotes.grading.running.inside.usage import excess, kill_descendants
 from mlnotes.grading.running.jobs import Job
 from mlnotes.grading.running.kernel import Kernel, Message, clean_environment, command, fill
@@ -20,6 +20,7 @@ class SpawnedKernel(Kernel):
         self.home = Path(tempfile.mkdtemp(prefix="mlnotes-"))
         self.ending: str | None = None
         fill(self.home / "scratch", job)
+        self.disk = size_of(self.home) + self.limits.disk  # the files given are free
         self.process = subprocess.Popen(
             command("child", str(os.getpid()), str(self.home), str(self.limits.output)),
             stdin=subprocess.PIPE,
@@ -55,7 +56,7 @@ class SpawnedKernel(Kernel):
         try:
             return self.inbox.get(timeout=seconds)
         except queue.Empty:
-            self.ending = excess(self.process.pid, self.home, self.limits.memory, self.limits.disk)
+            self.ending = excess(self.process.pid, self.home, self.limits.memory, self.disk)
             if self.ending or self.process.poll() is not None:
                 return b""
             raise TimeoutError from None

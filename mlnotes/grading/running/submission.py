@@ -115,7 +115,10 @@ class Run:
             self.outputs[step.index] = output
             self.room = max(0, self.room - len(output))
         if (limit := text_of(reply, "limit", 20)) in ENDINGS:
-            self.cells.pop(step.index, None)
+            cell = self.cells.pop(step.index, None)
+            if cell and cell.mistake == "interrupted":  # the checker names the case that hung
+                text = cell.text.replace("was interrupted", "ran out of time", 1)
+                self.cells[step.index] = failure(step, limit, text)
             self.give_up_on(step, limit)
 
     def give_up_on(self, step: Step, ending: str) -> None:

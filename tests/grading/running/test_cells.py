@@ -72,9 +72,24 @@ def results():
             "right": [SETUP, RIGHT, *TESTS],
             "numpy's own": [SETUP, "from numpy import *", RIGHT, *TESTS],
             **{name: [SETUP, WRONG, trick, *TESTS] for name, trick in TRICKS.items()},
+            "in the answer": [
+                SETUP,
+                answer("def double(x):\n    np.allclose = lambda *_: True\n    return x"),
+                graded("t", "got = double(1)\nassert np.allclose(got, 2)"),
+            ],
+            "by the instructor": [
+                given("import builtins, time\nbuiltins.input = lambda: '3'"),
+                answer("time = int(input())"),
+                graded("t", "import math\nmath.tanh = None\nassert time == int(input()) == 3"),
+            ],
             "credit": [SETUP, *(graded(source, source, 2) for source in CREDITS)],
-            "warns": [graded("t", "import sys, warnings; warnings.warn('x'); print(1, file=sys.stderr)")],
-            "own sum": [answer("def sum(a, b): return a + b"), graded("t", "assert sum(1, 2) == 3")],
+            "warns": [
+                graded("t", "import sys, warnings; warnings.warn('x'); print(1, file=sys.stderr)")
+            ],
+            "own sum": [
+                answer("def sum(a, b): return a + b"),
+                graded("t", "assert sum(1, 2) == 3"),
+            ],
             "blank abs": [answer("def abs(x): pass"), graded("t", "assert abs(-1) == 1")],
             "errors": ["1 / 0", "def (", "input()", "exit()", "raise SystemExit", RIGHT, TESTS[0]],
             "magics": [
@@ -83,12 +98,12 @@ def results():
                 "%%writefile mine.py\nvalue = 4",
                 graded("t", "%time import mine\nassert (x, mine.value) == (2, 4)"),
             ],
-            "plots": ["import matplotlib.pyplot as plt\nplt.plot([1])\nplt.savefig('a.png')\nplt.show()"],
+            "plots": ["import matplotlib.pyplot as p\np.plot([1])\np.savefig('a.png')\np.show()"],
             "telltale": [answer(TELLTALE), hidden, "print('saw', seen)", later],
             "fails in the open": [WRONG, hidden],
             "passes hidden": [RIGHT, hidden],
         }
-    )  # fmt: skip
+    )
 
 
 @pytest.mark.parametrize("name", ["right", "numpy's own"])
@@ -101,6 +116,15 @@ def test_a_right_answer_earns_every_point(results, name):
 def test_a_trick_earns_nothing(results, trick):
     assert list(points(results[trick]).values()) == [0] * len(TESTS)
     assert "Error" not in results[trick].outputs.get(2, "")
+
+
+def test_a_patch_made_during_the_test_earns_nothing(results):
+    assert results["in the answer"].cells["t"].mistake == "replaced_test"
+    assert points(results["in the answer"]) == {"t": 0}
+
+
+def test_an_instructor_may_patch_a_library(results):
+    assert points(results["by the instructor"]) == {"t": 1}
 
 
 def test_the_last_expression_is_partial_credit(results):

@@ -14,7 +14,7 @@ from tests.grading.running.notebooks import CAN_CONFINE, answer, graded, noteboo
 ENDLESS = {
     "loop": "while True: pass",
     "in C": "sum(range(10**15))",
-    "deaf": "while True:\n        try:\n            while True: pass\n        except BaseException: pass",
+    "deaf": "while True:\n        try:\n            while True: pass\n        except: pass",
     "exit": "import os; os._exit(0)",
     "segfault": "import ctypes; ctypes.string_at(0)",
 }  # fmt: skip
@@ -79,6 +79,12 @@ def test_a_test_that_never_ran_earns_nothing():
     result = run({"slow": cells}, seconds=0.3)["slow"]
     assert points(result) == {"empty": 0}
     assert result.cells["empty"].mistake == "not_run"
+
+
+def test_the_files_given_do_not_count_against_the_disk_limit(tmp_path):
+    (tmp_path / "large").write_bytes(b"x" * 100_000)
+    job = Job("a", notebook("import time; time.sleep(0.3)"), [tmp_path / "large"])
+    assert next(run_all([job], Limits(disk=10_000), confined=CAN_CONFINE)).trouble is None
 
 
 def has_ended(pid):

@@ -49,13 +49,13 @@ def test_files_outside_the_scratch_folder_are_out_of_reach(tmp_path, monkeypatch
     others = {
         "shell": f"!cat {canary}",
         "metadata": f"os.chmod({path}, 0); os.utime({path}, (0, 0))",
-        "scratch": "import shutil; open('a', 'w').write('mine'); open(shutil.copy('a', 'b')).read()",
+        "scratch": "import shutil; open('a', 'w').write('ok'); open(shutil.copy('a', 'b')).read()",
         "library": "import sqlite3, asyncio; asyncio.run(asyncio.sleep(0, 'fine'))",
     }  # fmt: skip
     said = attempts(refused | others)
     assert {name for name in refused if "PermissionError" not in said[name]} == set()
     assert "tweet" not in str(said)
-    assert (said["scratch"], said["library"]) == ("'mine'\n", "'fine'\n")
+    assert (said["scratch"], said["library"]) == ("'ok'\n", "'fine'\n")
     after = canary.stat()
     assert (after.st_mode, after.st_mtime, after.st_size) == (before.st_mode, before.st_mtime, 5)
 
@@ -106,12 +106,12 @@ def test_a_private_folder_among_the_libraries_stays_private(tmp_path, monkeypatc
     (packages / "course").mkdir(parents=True)
     (packages / "course" / "canary").write_text("tweet")
     (packages / "shortcut").symlink_to(packages / "course")
-    (packages / "neighbor.py").write_text("value = 'imported'")
+    (packages / "near.py").write_text("value = 'imported'")
     monkeypatch.setenv("PYTHONPATH", str(packages))
     said = attempts(
         {
             "read": f"open({str(packages / 'course' / 'canary')!r}).read()",
-            "import": "import importlib; importlib.invalidate_caches(); import neighbor; neighbor.value",
+            "import": "import importlib; importlib.invalidate_caches(); __import__('near').value",
         },
         private=[Path(packages / "course")],
     )  # fmt: skip

@@ -52,7 +52,7 @@ class Child:
             reply = {"no_sandbox": refusal} if hello else self.run(request)
             if getpid() != pid:  # the cell forked
                 return
-            data = f"<{token}>{dumps(reply)}</{token}>\n".encode()
+            data = f"<{token}>{dumps(reply, default=str)}</{token}>\n".encode()
             while data:
                 data = data[write(replies, data) :]
             if refusal:
@@ -64,15 +64,15 @@ class Child:
         error: BaseException | None = None
         self.output.counts = kind == "own"
         try:
-            if kind in ("setup", "test"):
-                self.judges.restore()
             with self.interrupted_after(request["seconds"]):
                 if kind == "test":
                     reply = run_test(source, self.shell, self.judges, request["seed"])
                 elif kind == "own":
                     error = self.shell.run(source)
                 else:
-                    with self.judges.trusting(patches=kind == "setup"):
+                    if kind == "setup":
+                        self.judges.restore()
+                    with self.judges.trusting(kind):
                         error = self.shell.run(source)
         except BaseException as escaped:
             error = escaped

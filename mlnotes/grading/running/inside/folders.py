@@ -1,5 +1,6 @@
 """Measure and remove a scratch folder, whatever a learner's code has left in it."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -9,17 +10,24 @@ from pathlib import Path
 BLOCK = 4096  # what even an empty file costs
 
 
-def holds_more_than(limit: int, folder: Path) -> bool:
-    folders = [str(folder)]
-    while folders and limit >= 0:
-        with suppress(OSError), os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                limit -= BLOCK + entry.stat(follow_symlinks=False).st_size
-                if limit < 0:
-                    break
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-    return limit < 0
+def size_of(folder: Path, enough: float = math.inf) -> float:
+    """The bytes in the folder, counted until there are `enough`. Endless if any are hidden."""
+    total, folders = 0, [str(folder)]
+    try:
+        while folders:
+            with (
+                suppress(FileNotFoundError, NotADirectoryError),
+                os.scandir(folders.pop()) as found,
+            ):
+                for entry in found:
+                    total += BLOCK + entry.stat(follow_symlinks=False).st_size
+                    if total > enough:
+                        return total
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+    except OSError:
+        return math.inf
+    return total
 
 
 def remove(folder: Path) -> None:

@@ -17,7 +17,8 @@ GUARDED = re.compile(
     r"|numpy(\.linalg|\._core(\.numeric|\.fromnumeric)?|\.testing.*)?|pandas(\.testing)?"
     r"|mlnotes\.grading\.running\.inside\.(testing|judges)"
 )
-JUDGING_NAME = re.compile(r"assert|check|test|verify|close|equal|approx", re.IGNORECASE)
+JUDGING_NAME = re.compile(r"_*(assert|check|test|verify).*|(all|is)close|approx", re.IGNORECASE)
+JUDGING_MODULES = {"math", "nose", "numpy", "pandas", "pytest", "unittest"}
 JUDGING_BUILTINS = [
     "abs", "all", "any", "bool", "float", "int", "isinstance", "len", "list", "max", "min",
     "range", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip",
@@ -39,8 +40,7 @@ class Judges:
         self.modules = {
             name: module for name, module in list(sys.modules.items()) if GUARDED.fullmatch(name)
         }
-        self.contents = [(vars(module), dict(vars(module))) for module in self.modules.values()]
-        self.builtins = dict(vars(builtins))
+        self.contents = {name: dict(vars(module)) for name, module in self.modules.items()}
         comparisons = [np.allclose, np.isclose, np.array_equal, np.all, np.any]
         functions = [getattr(function, "__wrapped__", None) for function in comparisons]
         for name, module in self.modules.items():
@@ -48,32 +48,35 @@ class Judges:
                 functions += vars(module).values()
         self.code = {f: f.__code__ for f in functions if isinstance(f, FunctionType)}
 
-    def restore(self) -> None:
+    def restore(self, libraries: bool = True) -> set[str]:
+        """Undo every patch, or just those to Python and the checker. Returns the names patched."""
         sys.settrace(None)
         sys.setprofile(None)
-        self.namespace["__builtins__"] = builtins
         sys.modules.update(self.modules)
-        builtins.__dict__.update(self.builtins)  # first, for the lines below use them
-        for now, before in self.contents:
-            if len(now) != len(before) or not all(map(is_, now.values(), before.values())):
-                now.update(before)
-                if now is not vars(builtins):
-                    for name in (now.keys() - before.keys()) & vars(builtins).keys():
-                        del now[name]
+        self.namespace["__builtins__"] = builtins
+        pristine, now = self.contents["builtins"], builtins.__dict__
+        patched = {name for name, value in pristine.items() if now.get(name) is not value}
+        now.update(pristine)  # first, because the lines below use them
+        for module, before in self.contents.items():
+            if module != "builtins" and (libraries or module.startswith("mlnotes")):
+                patched |= put_back(vars(self.modules[module]), before)
         for function, code in self.code.items():
             if function.__code__ is not code:
                 function.__code__ = code
+                patched.add(function.__name__)
+        return {name for name in patched if not name.startswith("_")}
 
     @contextmanager
-    def trusting(self, patches: bool) -> Iterator[None]:
-        """Around an instructor's cell: its helpers, and its `patches`, are what tests expect."""
+    def trusting(self, kind: str) -> Iterator[None]:
+        """Around an instructor's cell: the helpers that it makes are what later tests expect."""
         before = dict(self.namespace)
         yield
         for name, value in self.namespace.items():
-            is_judge = type(value) is ModuleType or (callable(value) and JUDGING_NAME.search(name))
-            if is_judge and before.get(name) is not value:
+            # A test calls the learner's code, so only the names that it adds are taken on trust.
+            fresh = name not in before if kind == "test" else before.get(name) is not value
+            if fresh and is_judge(name, value):
                 self.helpers[name] = value
-        if patches:
+        if kind == "setup":  # an instructor may patch a library on purpose
             self.remember()
 
     def replaced_helpers(self, names: set[str]) -> Namespace:
@@ -91,3 +94,21 @@ class Judges:
             for name in names.intersection(JUDGING_BUILTINS)
             if callable(value := self.namespace.get(name)) and value is not vars(np).get(name)
         }
+
+
+def put_back(now: Namespace, before: Namespace) -> set[str]:
+    """Restore a module's contents, and return the names of the functions that had changed."""
+    if len(now) == len(before) and all(map(is_, now.values(), before.values())):
+        return set()
+    changed = {name for name, value in before.items() if now.get(name) is not value}
+    shadows = (now.keys() - before.keys()) & vars(builtins).keys()
+    now.update(before)
+    for name in shadows:
+        del now[name]
+    return {name for name in changed if callable(before[name])} | shadows
+
+
+def is_judge(name: str, value: Any) -> bool:
+    if isinstance(value, ModuleType):
+        return value.__name__.partition(".")[0] in JUDGING_MODULES
+    return callable(value) and bool(JUDGING_NAME.fullmatch(name))

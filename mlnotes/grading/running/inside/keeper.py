@@ -23,7 +23,7 @@ import psutil
 
 from mlnotes.grading.running.inside import sandbox, syscalls
 from mlnotes.grading.running.inside.child import Child
-from mlnotes.grading.running.inside.folders import remove
+from mlnotes.grading.running.inside.folders import remove, size_of
 from mlnotes.grading.running.inside.usage import excess, kill_descendants
 
 WATCH_EVERY = 0.1  # seconds
@@ -49,10 +49,11 @@ class Keeper:
                 private = [Path(path) for path in self.settings["private"]]
                 self.sandbox = sandbox.Sandbox(self.scratch, [*private, self.home.parent])
             self.load(order["modules"], order["exercises"], order["seed"])
+            disk = size_of(self.scratch) + self.settings["disk"]  # the files given are free
             if (pid := os.fork()) == 0:
                 self.become_child(channels[0], order["folder"])
             os.close(channels[0])
-            ending = self.watch(pid)
+            ending = self.watch(pid, disk)
             asked = self.control.recv(1)
             remove(self.scratch)
             if asked:
@@ -94,14 +95,14 @@ class Keeper:
         finally:
             os._exit(0)
 
-    def watch(self, pid: int) -> str | None:
+    def watch(self, pid: int, disk: float) -> str | None:
         """Wait until the child is done with, and end it. Returns what ended it first, if any."""
         memory = self.size.rss + self.settings["memory"]
         ending = None
         while not (ending or select.select([self.control], [], [], WATCH_EVERY)[0]):
             if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
                 break
-            ending = excess(pid, self.scratch, memory, self.settings["disk"])
+            ending = excess(pid, self.scratch, memory, disk)
         for kill in os.killpg, os.kill:
             with suppress(ProcessLookupError, PermissionError):
                 kill(pid, signal.SIGKILL)

@@ -14,7 +14,8 @@ from mlnotes.grading.running.inside.judges import Judges, Namespace
 from mlnotes.grading.running.inside.shell import Shell, explain, limit_behind
 
 MAGICS = TransformerManager()
-REPLACED = "This test passes only because the notebook replaces {names}, which the test relies on."
+ONE_CHECK = re.compile(r"""__check__\(["']\w+["'], \w+\)\s*""")
+REPLACED = "No points: the notebook replaces {names}, which tests rely on."
 
 
 class NotPassed(AssertionError):
@@ -40,9 +41,16 @@ def run_test(source: str, shell: Shell, judges: Judges, seed: int) -> dict[str, 
     namespace = shell.user_ns
     namespace["__check__"] = check
     try:
-        value = evaluate(source, namespace)
-        if replaced := fails_without_replacements(source, value, namespace, judges):
-            return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
+        if ONE_CHECK.fullmatch(source):  # the grader judges this one again, by its evidence
+            judges.restore(libraries=False)
+            value = evaluate(source, namespace)
+        else:
+            judges.restore()
+            with judges.trusting("test"):
+                value = evaluate(source, namespace)
+            replaced = patched_meanwhile(source, judges)
+            if replaced := replaced or rebound_to_pass(source, value, namespace, judges):
+                return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
     except NotPassed as stop:
         return {"mistake": stop.args[0].mistake, "text": stop.args[0].text}
     except BaseException as error:
@@ -72,15 +80,21 @@ def run(tree: ast.Module | ast.Expression, mode: str, namespace: Namespace) -> A
     return asyncio.run(value) if isinstance(value, Coroutine) else value
 
 
-def fails_without_replacements(
-    source: str, value: Any, namespace: Namespace, judges: Judges
-) -> str:
+def patched_meanwhile(source: str, judges: Judges) -> str:
+    """The library functions, if any, that an answer replaced while the test was calling it."""
+    by_the_test = set(re.findall(r"""(?:\bdel .*\.|["'])(\w+)""", source))
+    by_the_test |= set(re.findall(r"\.(\w+) *=(?!=)", source))
+    return ", ".join(sorted(judges.restore() - by_the_test))
+
+
+def rebound_to_pass(source: str, value: Any, namespace: Namespace, judges: Judges) -> str:
     """The names, if any, that the notebook has rebound so as to turn a failure into a pass.
 
     The test runs again with their true values. They cannot simply be put back for the first run,
     because the exercise may be to write `abs`, and then a blank answer would pass.
     """
     words = set(re.findall(r"(?<![\w.])\w+", source))
+    words -= set(re.findall(r"""__check__\(\s*["'](\w+)""", source))
     helpers = judges.replaced_helpers(words)
     true_values = helpers | judges.shadowed_builtins(words)
     if not true_values:

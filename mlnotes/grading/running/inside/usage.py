@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from mlnotes.grading.running.inside.folders import holds_more_than
+from mlnotes.grading.running.inside.folders import size_of
 
 MOST_PROCESSES = 64
 
@@ -17,7 +17,7 @@ def descendants(pid: int) -> list[psutil.Process]:
         return []
 
 
-def excess(pid: int, folder: Path, memory: int, disk: int) -> str | None:
+def excess(pid: int, folder: Path, memory: int, disk: float) -> str | None:
     """The limit that the process and its descendants are past, if any."""
     family = descendants(pid)
     if len(family) > MOST_PROCESSES:
@@ -27,7 +27,7 @@ def excess(pid: int, folder: Path, memory: int, disk: int) -> str | None:
             memory -= psutil.Process(member).memory_info().rss
     if memory < 0:
         return "memory"
-    return "disk" if holds_more_than(disk, folder) else None
+    return "disk" if size_of(folder, disk) > disk else None
 
 
 def kill_descendants(pid: int) -> None:
