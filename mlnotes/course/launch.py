@@ -7,6 +7,7 @@ import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import zmq
 from ipykernel.kernelspec import write_kernel_spec
 from jupyter_server import serverapp
 from jupyterlab.labapp import LabApp
@@ -20,6 +21,9 @@ _NBGRADER_TOOLS = ("assignment_list", "course_list", "formgrader", "validate_ass
 # JupyterLab's own Settings menu still overrides these.
 _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
+    # By default a slider's frames are drawn in a second thread, and matplotlib is not thread-safe.
+    "@jupyterlab/apputils-extension:kernels-settings": {"commsOverSubshells": "disabled"},
+    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},  # for names
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 20},
     # Drawing only the cells in view makes the page jump as figures and widgets scroll in.
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
@@ -80,6 +84,8 @@ def _config(url: str, nbgrader: bool) -> Config:
     config.ServerApp.jpserver_extensions = {
         f"nbgrader.server_extensions.{tool}": nbgrader for tool in _NBGRADER_TOOLS
     }
+    if zmq.has("curve"):
+        config.MappingKernelManager.transport_encryption = "auto"  # else every kernel warns
     config.LabApp.default_url = url
     config.LabApp.news_url = None
     config.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"

@@ -23,7 +23,8 @@ TEXTS = [
     "    return {0}",
     "A note, {0}.",
 ]
-ACTIONS = "add note type append duplicate delete move split merge markdown forget strip".split()
+ACTIONS = ["add", "note", "type", "append", "duplicate", "delete"]
+ACTIONS += ["move", "split", "merge", "markdown", "forget", "strip"]
 EDITS = st.tuples(
     st.sampled_from(ACTIONS), st.integers(0, 15), st.integers(0, 15), st.sampled_from(TEXTS)
 )
