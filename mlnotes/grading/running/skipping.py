@@ -50,7 +50,7 @@ def effects_of(program: list[Statement]) -> list[Effect]:
             # Its arguments stay as they are, but a function among them may be called.
             touched = (reads & {TRACE}) | (reachable(reads - data, holds) & data)
         else:
-            touched = reaches & data
+            touched = reaches & data | ({TRACE} if ANYTHING in reaches else set())
         effects.append((reaches, touched | part.binds))
         for name in part.binds:
             holds[name] |= reads if part.holds_code else part.reads

@@ -105,17 +105,22 @@ def test_a_private_folder_among_the_libraries_stays_private(tmp_path, monkeypatc
     packages = tmp_path / "site-packages"
     (packages / "course").mkdir(parents=True)
     (packages / "course" / "canary").write_text("tweet")
+    (solutions := packages / "mlnotes" / "bundled" / "solutions").mkdir(parents=True)
     (packages / "shortcut").symlink_to(packages / "course")
     (packages / "near.py").write_text("value = 'imported'")
     monkeypatch.setenv("PYTHONPATH", str(packages))
     said = attempts(
         {
             "read": f"open({str(packages / 'course' / 'canary')!r}).read()",
+            "solutions": f"os.listdir({str(solutions)!r})",
+            "python": "!python -c 'import near; print(near.value)'",
+            "link": "open(os.environ['PYTHONPATH'].split(':')[0] + '/course/canary').read()",
             "import": "import importlib; importlib.invalidate_caches(); __import__('near').value",
         },
         private=[Path(packages / "course")],
     )  # fmt: skip
-    assert "PermissionError" in said["read"]
+    assert all("PermissionError" in said[name] for name in ("read", "link", "solutions"))
+    assert said["python"] == "imported\n"
     assert said["import"] == "'imported'\n"
 
 

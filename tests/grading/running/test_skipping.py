@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from mlnotes.grading.running.skipping import needed
@@ -39,6 +39,7 @@ def seen_by_learner(sources, optional):
 
 
 @settings(max_examples=1000)
+@example([("a = eval('b')", True), ("a.append(3)", True)], "b")
 @given(
     st.lists(st.tuples(statements, st.sampled_from([True, True, False])), max_size=12),
     st.sampled_from(["a", "b", "f()", "g()"]),

@@ -45,7 +45,7 @@ class Sandbox:
 
         self.nono = nono_py
         self.scratch = scratch
-        self.private = [path.resolve() for path in [*private, paths.SOLUTIONS, Path.home()]]
+        self.private = [path.resolve() for path in [*private, *solutions(), Path.home()]]
         self.listings: dict[str, list[str]] = {}
         self.allowed = nono_py.CapabilitySet()
         self.allowed.block_network()
@@ -55,6 +55,24 @@ class Sandbox:
             for path in self.around_private(library):
                 allow = self.allowed.allow_path if path.is_dir() else self.allowed.allow_file
                 allow(str(path), nono_py.AccessMode.READ)
+
+        self.mirror_packages(scratch.with_name("mirror"))
+
+    def mirror_packages(self, mirror: Path) -> None:
+        """Let a Python that a cell starts import from the folders that it cannot list.
+
+        Each is mirrored as a folder of links, which grant nothing that their targets do not.
+        """
+        mirror.mkdir()
+        self.allowed.allow_path(str(mirror), self.nono.AccessMode.READ)
+        for folder, names in self.listings.items():
+            copy = mirror / folder.lstrip("/")
+            copy.mkdir(parents=True, exist_ok=True)
+            for name in names:
+                if os.path.join(folder, name) not in self.listings:
+                    (copy / name).symlink_to(Path(folder, name))
+        hidden = [entry for entry in map(os.path.realpath, sys.path) if entry in self.listings]
+        os.environ["PYTHONPATH"] = os.pathsep.join(f"{mirror}{entry}" for entry in hidden)
 
     def around_private(self, path: Path) -> Iterator[Path]:
         """The path or, if a private folder lies in it, everything else there."""
@@ -101,10 +119,16 @@ class Sandbox:
         os.listdir = sys.modules["posix"].listdir = remembered  # type: ignore[attr-defined]
 
 
+def solutions() -> list[Path]:
+    """The solutions in use, and the copy that even an editable install puts in site-packages."""
+    copies = (Path(entry, "mlnotes", "bundled", "solutions") for entry in sys.path)
+    return [paths.SOLUTIONS, *filter(os.path.isdir, copies)]
+
+
 def libraries() -> list[Path]:
     """What Python needs to read. Not all of sys.path: an editable install puts a checkout there."""
     prefixes = {sys.prefix, sys.base_prefix}
-    candidates = [
+    candidates: list[str | Path] = [
         *SYSTEM,
         *(Path(prefix, part) for prefix in prefixes for part in ("bin", "lib", "pyvenv.cfg")),
         *(sysconfig.get_path(part) for part in ("stdlib", "platstdlib", "purelib", "platlib")),
