@@ -48,6 +48,7 @@ from mlnotes.regularization import (
 from mlnotes.scaling import apply_scaling, mean_normalize, standardize, unscale_theta
 from mlnotes.validation import (
     accuracy,
+    confusion_counts,
     cross_validated_error,
     k_folds,
     learning_curve,

@@ -13,6 +13,7 @@ from mlnotes.arrays import (
     fraction,
     labels,
     numbers,
+    real,
     row_numbers,
     same_kind,
     same_length,
@@ -51,6 +52,16 @@ def accuracy(y: Vector, predictions: Vector) -> float:
     same_length(y=y, predictions=predictions)
     same_kind(y=y, predictions=predictions)
     return float(np.mean(y == predictions))
+
+
+@expects(y="m", probabilities="m", threshold=real)
+def confusion_counts(y: Vector, probabilities: Vector, threshold: float) -> Array:
+    """The 2 × 2 counts of truth (rows) against prediction (columns), for labels of 0 and 1.
+
+    A probability at or above the threshold predicts 1.
+    """
+    truth, flagged = whole_numbers("y", y, 0, 1), probabilities >= threshold
+    return np.bincount(2 * truth + flagged, minlength=4).reshape(2, 2)
 
 
 @expects(y=labels, predictions=labels)

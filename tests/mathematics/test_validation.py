@@ -8,6 +8,7 @@ from sklearn.linear_model import Ridge
 
 from mlnotes.validation import (
     accuracy,
+    confusion_counts,
     cross_validated_error,
     k_folds,
     learning_curve,
@@ -83,3 +84,15 @@ three = [1, 2, 3]
 def test_what_would_give_a_meaningless_score_is_refused(function, arguments, message):
     with pytest.raises(ValueError, match=message):
         function(*arguments)
+
+
+@given(generators, st.sampled_from([0.0, 0.3, 0.5, 1.0]))
+def test_confusion_counts_agree_with_scikit_learn(rng, threshold):
+    y, probabilities = rng.integers(2, size=12), rng.integers(11, size=12) / 10
+    expected = metrics.confusion_matrix(y, probabilities >= threshold, labels=[0, 1])
+    assert_allclose(confusion_counts(y, probabilities, threshold), expected)
+
+
+def test_confusion_counts_refuse_signed_labels():
+    with pytest.raises(ValueError, match="y contains -1"):
+        confusion_counts([1, -1], [0.2, 0.7], 0.5)
