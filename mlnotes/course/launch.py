@@ -21,7 +21,7 @@ _NBGRADER_TOOLS = ("assignment_list", "course_list", "formgrader", "validate_ass
 # JupyterLab's own Settings menu still overrides these.
 _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
-    # By default a slider's frames are drawn in a second thread, and matplotlib is not thread-safe.
+    # A subshell would draw a slider's frames in a second thread: matplotlib is not thread-safe.
     "@jupyterlab/apputils-extension:kernels-settings": {"commsOverSubshells": "disabled"},
     "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},  # for names
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 20},

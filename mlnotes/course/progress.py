@@ -26,7 +26,7 @@ _LEFT = 'style="text-align: left"'
 
 @dataclass(frozen=True)
 class Step:
-    """One exercise, the anchor of its heading, and what its check last said."""
+    """One exercise, the anchor of its text, and what its check last said."""
 
     name: str
     anchor: str
@@ -47,7 +47,7 @@ class Lesson:
         return sum(step.state == "passed" for step in self.steps)
 
     def link(self, text: str, step: Step | None = None) -> str:
-        anchor = f"#{quote(step.anchor)}" if step and step.anchor else ""
+        anchor = f"#{step.anchor}" if step else ""
         return f'<a href="{quote(self.file)}{anchor}">{text}</a>'
 
 
@@ -145,14 +145,24 @@ def _marks(notebook: NotebookNode) -> dict[str, str]:
     return marks
 
 
+def _headings(cell: NotebookNode) -> list[str]:
+    return [re.sub(r"[`*]", "", heading) for heading in _HEADING.findall(cell.source) if heading]
+
+
+def _anchor(prose: NotebookNode) -> str:
+    """The cell's last heading, or else the cell. JupyterLab cannot follow a quoted anchor."""
+    anchor = "".join(_headings(prose)[-1:]).replace(" ", "-")
+    return anchor if re.fullmatch(r"[\w:,?-]+", anchor, re.ASCII) else f"cell-id={prose.id}"
+
+
 def _lesson(name: str, edition: NotebookNode, file: str, marks: dict[str, str]) -> Lesson:
-    headings, steps = [], []
+    anchor, steps = "", []
     for cell in edition.cells:
         if cell.cell_type == "markdown":
-            headings += [re.sub(r"[`*]", "", h) for h in _HEADING.findall(cell.source) if h]
+            anchor = _anchor(cell)
         elif grading(cell).get("solution"):
             exercise = grading(cell)["grade_id"]
-            anchor = headings[-1].replace(" ", "-") if headings else ""
             steps.append(Step(exercise, anchor, marks.get(exercise, "not started")))
+    headings = _headings(edition.cells[0])
     title = re.sub(r"^(Lesson )?\d+\W+", "", headings[0]) if headings else name
     return Lesson(name[:2], title, file, tuple(steps))

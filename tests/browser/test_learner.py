@@ -5,6 +5,7 @@ import os
 import re
 import sys
 
+from nbformat import v4
 from playwright.sync_api import expect
 
 from mlnotes.course.folder import update
@@ -141,3 +142,17 @@ def test_the_first_lesson_opens_offline_on_this_python(serve, page, tmp_path, mo
     assert page.locator(".jp-Dialog, .Toastify__toast").count() == 0
     assert all(url.startswith((server.url, "blob:", "data:")) for url in requests)
     assert failures == []
+
+
+def test_the_progress_table_leads_to_an_exercise(serve, page, tmp_path):
+    server = serve("start")
+    cells = [v4.new_code_cell("from mlnotes.course.progress import progress\nprogress()")]
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    text = v4.writes(v4.new_notebook(cells=cells, metadata=kernel))
+    (tmp_path / "my-course" / "table.ipynb").write_text(text, encoding="utf-8")
+    open_lesson(page, server, "table.ipynb")
+    run(page, cell(page, "progress()"))
+    for exercise in ("steps_to_settle", "shrinking_steps"):  # under a heading, and under none
+        page.get_by_role("tab", name="table.ipynb").click()
+        page.locator("a[href*='/files/']").get_by_title(f"{exercise}: not started").click()
+        expect(cell(page, f'check("{exercise}"')).to_be_in_viewport()
