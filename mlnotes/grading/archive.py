@@ -6,7 +6,6 @@ A path found here is only ever a label. Nothing is written under a name that a z
 import contextlib
 import functools
 import io
-import os
 import re
 import unicodedata
 import zipfile
@@ -184,5 +183,9 @@ def _modified(member: zipfile.ZipInfo) -> int:
 
 def _label(name: str) -> str:
     """A name as printable text, spelt the same whichever system wrote it."""
-    name = unicodedata.normalize("NFC", os.fsencode(name).decode("utf-8", "replace"))
-    return "".join(char if char.isprintable() else " " for char in name)
+    return printable(unicodedata.normalize("NFC", name))
+
+
+def printable(text: str) -> str:
+    """The text without what would steer a terminal, or could not be stored as UTF-8."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -32,19 +33,24 @@ class Assignment:
     def key(self) -> str:
         return f"{self.lesson}/{self.notebook}"
 
-    @property
+    @cached_property
     def points(self) -> dict[str, float]:
         cells = filter(is_marked, self.edition.cells)
         return {grade_id(cell): float(cell.metadata.nbgrader.points) for cell in cells}
 
-    @property
+    @cached_property
     def blanks(self) -> dict[str, str]:
         """What each answer cell holds before the student starts."""
         return {grade_id(c): c.source for c in self.edition.cells if utils.is_solution(c)}
 
+    def unanswered(self, rebuilt: NotebookNode) -> set[str]:
+        """The answer cells that a student has left as they were given."""
+        answers = {grade_id(cell): cell["source"].strip() for cell in rebuilt.cells}
+        return {name for name, blank in self.blanks.items() if answers[name] == blank.strip()}
+
 
 def grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id", "")
+    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
 
 
 def is_marked(cell: NotebookNode) -> bool:

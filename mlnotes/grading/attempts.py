@@ -12,6 +12,8 @@ OTHER = "not a notebook"
 NOTHING = "nothing handed in"
 NOT_STARTED = "not started"
 
+UNANSWERED = "Nothing is answered: this may be the wrong copy."  # the note beside such a 0
+
 
 def counting(files: list[File]) -> dict[str, File]:
     """For each lesson among one student's files, the attempt that decides the score.

@@ -1,30 +1,26 @@
 """Take in a batch: keep every file, find its lesson, and enter it in the ledger."""
 
 import contextlib
-import functools
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
 
 import sqlalchemy as sql
-from nbformat import NotebookNode
 from nbgrader.utils import parse_utc
 
-from mlnotes.course import lessons
 from mlnotes.course.reading import Unreadable, read_notebook
-from mlnotes.course.rebuild import rebuild, recognize
+from mlnotes.course.rebuild import rebuild
 from mlnotes.grading import ledger
-from mlnotes.grading.archive import is_notebook
-from mlnotes.grading.assignments import Assignment, digest, grade_id
+from mlnotes.grading.archive import is_notebook, printable
+from mlnotes.grading.assignments import digest
 from mlnotes.grading.attempts import NOT_STARTED, NOTHING, OTHER, UNKNOWN, UNREADABLE
 from mlnotes.grading.classroom import Classroom, write
 from mlnotes.grading.ledger import FILES, File
+from mlnotes.grading.recognition import Recognizer
 from mlnotes.grading.senders import Delivery
 
 TIMESTAMP = "timestamp.txt"  # nbgrader's own record of when a folder was submitted
-blank_lesson = functools.cache(lessons.blank)
 
 
 def take_in(
@@ -39,24 +35,26 @@ def take_in(
     `own_tree` says that they come from this course's submitted/ folder, where a file that
     has been seen before is only the course's copy of it.
     """
-    earlier = ledger.files(db)
+    earlier, recognizer = ledger.files(db), Recognizer(classroom)
     batch: dict[str, list[File]] = {}
     for account, delivered in deliveries:
-        batch.setdefault(account, []).extend(_receive(classroom, account, delivered))
+        batch.setdefault(account, []).extend(_receive(recognizer, account, delivered))
     _set_aside_unstarted(batch)
     usual = _usual_lesson(batch)
     number = 1 + max((file.batch for files in earlier.values() for file in files), default=0)
     ids = set()
     for account, files in batch.items():
         before = earlier.get(account, [])
-        if own_tree:
-            copies = {old.digest: old for old in before if not old.problem}
-            ids |= {copies[file.digest].id for file in files if file.digest in copies}
-            files = [file for file in files if file.digest not in copies]
+        seen = {old.digest: old for old in before if own_tree and not old.problem}
+        copies = {file.key: seen[file.digest] for file in files if file.digest in seen}
+        ids |= {old.id for old in copies.values()}
+        files = [file for file in files if file.digest not in seen]
         for file in files:
             _place(file, before, usual, alone=len(files) == 1)
             file.id = digest(account, file.path, file.digest, "" if file.digest else file.key)
             _date(file, before, number)
+            if file.problem and file.key in copies:  # it lies beside that notebook, not after it
+                file.batch = copies[file.key].batch
         if rows := {file.id: asdict(file) for file in files}:
             db.execute(FILES.delete().where(FILES.c.id == sql.bindparam("id")), [*rows.values()])
             db.execute(FILES.insert(), [*rows.values()])
@@ -65,7 +63,7 @@ def take_in(
     return ids
 
 
-def _receive(classroom: Classroom, account: str, deliveries: list[Delivery]) -> list[File]:
+def _receive(recognizer: Recognizer, account: str, deliveries: list[Delivery]) -> list[File]:
     stamps = {d.entry.parts[:-1]: d for d in deliveries if d.entry.parts[-1] == TIMESTAMP}
     files = []
     for delivery in deliveries:
@@ -82,10 +80,11 @@ def _receive(classroom: Classroom, account: str, deliveries: list[Delivery]) -> 
             file.problem, file.note = UNREADABLE, str(error)
         else:
             file.digest = digest(data)
-            write(classroom.root / file.kept_at, data)
-            _identify(classroom, file, data, several=len(deliveries) > 1)
+            write(recognizer.classroom.root / file.kept_at, data)
+            _identify(recognizer, file, data, several=len(deliveries) > 1)
         if file.problem:
-            file.key = file.key or _named_in(file.path, classroom)
+            file.key = file.key or recognizer.named_in(file.path)
+        file.note = printable(file.note)
         files.append(file)
     return files or [File(account, "", problem=NOTHING, note="the folder is empty")]
 
@@ -96,65 +95,24 @@ def _read_timestamp(file: File, stamp: Delivery) -> None:
         file.timestamp, file.modified = time, int(time.replace(tzinfo=UTC).timestamp())
 
 
-def _identify(classroom: Classroom, file: File, data: bytes, *, several: bool) -> None:
+def _identify(recognizer: Recognizer, file: File, data: bytes, *, several: bool) -> None:
     """Fill in the file's lesson, or its problem."""
     try:
         notebook = read_notebook(data)
-        assignment = _recognize(classroom, notebook, file.path)
+        assignment = recognizer.assignment_of(notebook, file.path)
         if assignment is None:
             file.problem, file.note = UNKNOWN, "it matches no one assignment in this course"
             return
         file.key = assignment.key
         if several:
-            file.blank = is_blank(rebuild(notebook, assignment.edition).notebook, assignment)
+            rebuilt = rebuild(notebook, assignment.edition).notebook
+            file.blank = assignment.unanswered(rebuilt) == assignment.blanks.keys()
     except Exception as error:  # one bad file never stops the batch
         file.problem = UNREADABLE if is_notebook(file.name) else OTHER
         file.note = str(error) if isinstance(error, Unreadable) else f"it is damaged ({error!r})"
         if file.problem == OTHER and not file.name.lower().endswith((".html", ".json", ".txt")):
             file.note = "only notebooks (.ipynb) are graded"
-        ids = re.findall(rb'"grade_id": ?"([\w-]+)"', data[:5_000_000])
-        file.key = file.key or _sharing(set(map(bytes.decode, ids)), classroom)
-
-
-def is_blank(rebuilt: NotebookNode, assignment: Assignment) -> bool:
-    blanks = assignment.blanks
-    answers = (cell for cell in rebuilt.cells if grade_id(cell) in blanks)
-    return all(cell.source.strip() == blanks[grade_id(cell)].strip() for cell in answers)
-
-
-def _recognize(classroom: Classroom, notebook: NotebookNode, path: str) -> Assignment | None:
-    """By content. The path speaks only where that fails, as between two copies of one lesson."""
-    editions = {key: found.edition for key, found in classroom.assignments.items()}
-    key = recognize(notebook, editions)
-    if key is None and (named := _named_in(path, classroom)):
-        key = recognize(notebook, {named: editions[named]}, share=0.5)
-    if key:
-        return classroom.assignments[key]
-    name = recognize(notebook, {n: blank_lesson(n) for n in classroom.missing_lessons()}, share=0.5)
-    return classroom.add_lesson(name) if name else None
-
-
-def _named_in(path: str, classroom: Classroom) -> str:
-    """The key of the assignment whose name is in this path, or ""."""
-    return _best(
-        classroom,
-        lambda found: sum(
-            len(name)
-            for name in (found.lesson, found.notebook)
-            if name in path and re.search(rf"(?<![^\W_]){re.escape(name)}(?![^\W_])", path)
-        ),
-    )
-
-
-def _sharing(ids: set[str], classroom: Classroom) -> str:
-    """The key of the assignment that has most of these grade ids, or ""."""
-    return _best(classroom, lambda found: len(ids & set(map(grade_id, found.edition.cells))))
-
-
-def _best(classroom: Classroom, score: Callable[[Assignment], int]) -> str:
-    scores = Counter({key: score(found) for key, found in classroom.assignments.items()})
-    (key, first), (_, second) = [*scores.most_common(2), ("", 0), ("", 0)][:2]
-    return key if first > second else ""
+        file.key = file.key or recognizer.traced_in(data)
 
 
 def _answered(batch: dict[str, list[File]]) -> tuple[Counter[str], int]:
@@ -194,8 +152,8 @@ def _date(file: File, before: list[File], number: int) -> None:
     """Put the file in this batch, unless it is an old one that a newer attempt has replaced."""
     file.batch = number
     for old in before:
+        file.late |= old.late and old.key == file.key and not file.attempt  # as when repaired
         if old.id == file.id:
-            file.late |= old.late and not file.attempt
             rivals = (new for new in before if new.key == file.key and new.batch > old.batch)
             if any(new.modified > file.modified for new in rivals):
                 file.batch = old.batch

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import sqlalchemy as sql
-from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
 from mlnotes.course.reading import read_file
 from mlnotes.course.rebuild import Rebuilt, rebuild
 from mlnotes.grading import gradebook, ledger
+from mlnotes.grading.archive import printable
 from mlnotes.grading.assignments import Assignment, digest, grade_id, marked_cells
-from mlnotes.grading.attempts import NOT_STARTED, NOTHING, UNREADABLE, counting
+from mlnotes.grading.attempts import NOT_STARTED, NOTHING, UNANSWERED, UNREADABLE, counting
 from mlnotes.grading.autograded import autograded
 from mlnotes.grading.classroom import Classroom, write
 from mlnotes.grading.ledger import FILES, RUNS, File
@@ -50,6 +49,7 @@ class Marker:
         self.todo: list[File] = []
         columns = RUNS.c.account, RUNS.c.key, RUNS.c.file, RUNS.c.stamp
         runs = {(who, key): (id, stamp) for who, key, id, stamp in db.execute(sql.select(*columns))}
+        self.regraded = {id for id, _ in runs.values()}
         for account, files in ledger.files(db).items():
             for key, file in counting(files).items():
                 if key not in classroom.assignments or file.problem in (NOT_STARTED, NOTHING):
@@ -76,7 +76,7 @@ class Marker:
                     cell["outputs"] = cell["attachments"] = ()  # may be huge, and prove nothing
                 rebuilt = rebuild(notebook, assignment.edition)
             except Exception as error:  # one bad file never stops the batch
-                problem = dict(problem=UNREADABLE, note=f"it could not be rebuilt: {error}")
+                problem = dict(problem=UNREADABLE, note=f"it could not be rebuilt: {error!r}")
                 self.db.execute(FILES.update().where(FILES.c.id == file.id).values(problem))
                 self._withdraw(file)
                 self.db.commit()
@@ -87,10 +87,7 @@ class Marker:
     def accept(self, result: Result) -> None:
         file, rebuilt = self.running.pop(result.key)
         classroom, assignment = self.classroom, self.classroom.assignments[file.key]
-        submitted = classroom.file("submitted", file.account, file.key)
-        write(submitted, (classroom.root / file.kept_at).read_bytes())
-        if file.timestamp:
-            write(submitted.with_name("timestamp.txt"), f"{file.timestamp} UTC".encode())
+        self._submit(file)
         notebook = autograded(rebuilt.notebook, assignment, result)
         write(classroom.file("autograded", file.account, file.key), notebook)
         self.unsaved.append(_marked(file, rebuilt, assignment, result))
@@ -119,6 +116,19 @@ class Marker:
         self.db.commit()
         self.saved_at = time.monotonic()
 
+    def _submit(self, file: File) -> None:
+        """Put the attempt in submitted/, where nbgrader or a person may have put another."""
+        root, path = self.classroom.root, self.classroom.file("submitted", file.account, file.key)
+        if path.exists():
+            if file.id in self.regraded:
+                return
+            there = path.read_bytes()
+            if not any((root / file.kept_at).parent.glob(f"{digest(there)[:10]}-*")):
+                write(root / File(file.account, path.name, digest(there)).kept_at, there)
+        write(path, (root / file.kept_at).read_bytes())
+        if file.timestamp:
+            write(path.with_name("timestamp.txt"), f"{file.timestamp} UTC".encode())
+
     def _withdraw(self, file: File) -> None:
         """Take back the automatic scores of an attempt that an unusable one has replaced."""
         run = dict(who=file.account, what=file.key)
@@ -134,9 +144,7 @@ class Marker:
 
 
 def _marked(file: File, rebuilt: Rebuilt, assignment: Assignment, result: Result) -> Marked:
-    blanks, points = assignment.blanks, assignment.points
-    answers: list[NotebookNode] = [cell for cell in rebuilt.notebook.cells if is_solution(cell)]
-    blank = {grade_id(c) for c in answers if c.source.strip() == blanks[grade_id(c)].strip()}
+    blank, points = assignment.unanswered(rebuilt.notebook), assignment.points
     scores: dict[str, float | None] = {}
     cells = {}
     for cell, leading in marked_cells(rebuilt.notebook):
@@ -150,7 +158,8 @@ def _marked(file: File, rebuilt: Rebuilt, assignment: Assignment, result: Result
             answers={grade_id(answer): answer.source[:SHOWN] for answer in leading},
             marked=digest([answer.source for answer in leading], points[name]),
         )
-    notes = ["Nothing is answered."] if blank and len(blank) == len(answers) else []
+    notes = [UNANSWERED] if blank and blank == assignment.blanks.keys() else []
+    notes += [printable(note[:300]) for note in rebuilt.notes[:20]]
     run = dict(account=file.account, key=file.key, file=file.id, stamp=assignment.stamp)
-    details = dict(trouble=result.trouble, notes=notes + rebuilt.notes[:20], cells=cells)
+    details = dict(trouble=printable(result.trouble or ""), notes=notes, cells=cells)
     return Marked(file, scores, blank, run | details)

@@ -1,5 +1,6 @@
 """Write what people read: grades.csv, a feedback page for each student, and the class report."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from statistics import mean, median
@@ -16,6 +17,7 @@ from mlnotes.grading.standings import WAITING, Standing, count
 from mlnotes.grading.tables import figure, to_csv
 
 COLUMNS = ["student", "name", "lesson", "score", "max_score", "status", "note"]
+NO_MISTAKE = (None, "not_started", "earlier_answer")  # the last is counted where it was made
 GRADES, REPORT = "grades.csv", "report.html"
 
 PAGES = jinja2.Environment(
@@ -64,7 +66,7 @@ class Tally:
         self.scores.append(score)
         for exercise in exercises:
             self.outcomes[exercise["name"]][exercise["outcome"]] += 1
-            if exercise["mistake"] not in (None, "not_started"):
+            if exercise["mistake"] not in NO_MISTAKE:
                 mistake = exercise["name"], exercise["mistake"]
                 self.mistakes[mistake] += 1
                 self.examples.setdefault(mistake, exercise["text"].partition("\n\n")[0][:400])
@@ -97,9 +99,8 @@ def publish(classroom: Classroom, db: sql.Connection, rows: list[Standing]) -> N
     page = PAGES.get_template("feedback.html")
     for row in rows:
         if row.counts and (tally := tallies.get(row.file.key)):
-            exercises, comments = [], []
+            exercises, comments = _exercises(db, row, tally.points)
             if row.score is not None:
-                exercises, comments = _exercises(db, row, tally.points)
                 tally.add(row.score, exercises)
             html = page.render(row=row, title=tally.title, exercises=exercises, comments=comments)
             path = classroom.file("feedback", row.file.account, row.file.key, ".html")
@@ -114,6 +115,8 @@ def _exercises(
     db: sql.Connection, row: Standing, points: dict[str, float]
 ) -> tuple[list[dict[str, Any]], list[str]]:
     """What the page says about each cell with points, and the comments that belong to none."""
+    if row.score is None:
+        return [], []
     cells = db.scalar(CELLS, dict(account=row.file.account, key=row.file.key))
     marks = {mark.name: mark for mark in db.execute(MARKS, dict(notebook=row.notebook_id))}
     comments = {name: text for name, text in db.execute(COMMENTS, dict(notebook=row.notebook_id))}
@@ -128,6 +131,7 @@ def _exercises(
             outcome = "blank" if cell["mistake"] == "not_started" else "failed"
         exercises.append(
             cell
+            | dict(text=re.sub(r"\A[✓✗○] \w+: ", "", cell["text"]).replace("\n  ", "\n"))
             | dict(name=name.removeprefix("check_"), outcome=outcome, mark=mark, of=points[name])
             | dict(answers=[text for id, text in cell["answers"].items() if id not in shown])
             | dict(comments=[comments.pop(id) for id in [*cell["answers"], name] if id in comments])

@@ -92,15 +92,13 @@ def _canvas_folders(entries: list[Entry]) -> set[tuple[str, ...]]:
     for entry in entries:
         if (entry.load or is_zip(entry.parts[-1])) and (match := CANVAS.fullmatch(entry.parts[-1])):
             found[entry.parts[:-1]][entry.parts[-1]] = match
-    folders = set()
-    for folder, matches in found.items():
+    for matches in found.values():
         names = {match["name"] or match["anonymous"] for match in matches.values()}
         ids = {match["id"] or match["anonymous"] for match in matches.values()}
-        uploads = {(match["id"], match["attempt"]) for match in matches.values()}
-        several_people = len(names) > 1 and len(ids) > 1
-        if several_people or (not folder and len(uploads) == len(matches)):
-            folders.add(folder)
-    return folders
+        if len(names) > 1 and len(ids) > 1:  # several people side by side: this came from Canvas
+            return set(found)
+    top = found[()].values()
+    return {()} if len({(match["id"], match["attempt"]) for match in top}) == len(top) else set()
 
 
 def _unwrapped(entries: list[Entry], lessons: Collection[str]) -> list[Entry]:
@@ -127,7 +125,10 @@ def _holds_a_class(folder: str, inside: list[Entry], lessons: Collection[str]) -
         return False
     if "submi" in folder.lower():
         return True
-    if any(MOODLE.fullmatch(e.parts[0]) or CANVAS.fullmatch(e.parts[0]) for e in inside):
+    if any(MOODLE.fullmatch(e.parts[0]) for e in inside):
+        return True
+    canvas = sum(bool(CANVAS.fullmatch(e.parts[0])) for e in inside)
+    if 2 * canvas > len(inside):
         return True
     folders = {e.parts[0] for e in inside if len(e.parts) > 1 and is_notebook(e.parts[-1])}
     loose = set(_loose_stems(inside))

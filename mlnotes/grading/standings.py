@@ -9,7 +9,7 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlnotes.grading import ledger
-from mlnotes.grading.attempts import NOT_STARTED, NOTHING, OTHER, counting, order
+from mlnotes.grading.attempts import NOT_STARTED, NOTHING, OTHER, UNANSWERED, counting, order
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.ledger import RUNS, File
 from mlnotes.grading.senders import Sender
@@ -96,6 +96,7 @@ def _score(row: Standing, marks: Any, classroom: Classroom) -> list[str]:
     row.max_score = row.max_score if assignment else marks.max_score
     row.status = WAITING if marks.waiting else GRADED
     row.attention = bool(marks.waiting or marks.trouble or marks.flagged or row.file.note)
+    row.attention |= UNANSWERED in marks.notes
     if marks.duedate and marks.timestamp:
         row.late |= marks.timestamp > marks.duedate + (marks.extension or timedelta())
     row.remarks = tuple(map(_sentence, filter(None, [marks.trouble, *marks.notes])))
@@ -123,8 +124,14 @@ def _doubts(row: Standing, files: list[File]) -> list[str]:
             notes.append(f"a file that may be later, {other.name}, could not be graded")
         elif order(other)[:3] == order(file)[:3] and other.digest != file.digest:
             notes.append(f"nothing shows whether this or {other.path} is the later attempt")
+        elif not (other.problem or row.sender.lms) and _folder(other) != _folder(file):
+            notes.append(f"{other.path} is taken to be an earlier attempt by the same student")
     row.attention |= bool(notes)
     return notes[:3]
+
+
+def _folder(file: File) -> str:
+    return file.path.rpartition("/")[0]
 
 
 def _marks(db: sql.Connection) -> dict[tuple[str, str], Any]:

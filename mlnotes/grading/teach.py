@@ -6,6 +6,8 @@ from mlnotes.course.launch import open_lab
 from mlnotes.grading import gradebook, ledger
 from mlnotes.grading.classroom import open_classroom
 
+OFFLINE = Path(__file__).parent / "templates" / "offline.html.j2"
+
 
 def prepare(course: Path) -> None:
     """Make the course, and enter every assignment in its gradebook."""
@@ -18,4 +20,4 @@ def prepare(course: Path) -> None:
 def teach(course: Path, options: list[str]) -> int:
     """Serve the course until JupyterLab stops, and return its exit code."""
     prepare(course)
-    return open_lab(course, options, "/formgrader")
+    return open_lab(course, [f"--HTMLExporter.template_file={OFFLINE}", *options], "/formgrader")
