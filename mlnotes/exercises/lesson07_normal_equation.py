@@ -1,0 +1,416 @@
+"""Lesson 07: least squares in one solve, and when that solve is delicate."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.linalg import inv, lstsq, pinv, solve
+from numpy.random import Generator
+
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.checking.exercise import Function
+from mlnotes.exercises.inputs import design, floats, nonzero, regressions
+from mlnotes.features import add_intercept
+from mlnotes.least_squares import normal_equation, qr_solve, residual_products
+
+BY_HAND = {"X": floats([[1, 0], [1, 1], [1, 2]]), "y": floats([1, 5, 3])}
+
+
+def lines_to_test(rng: Generator) -> Iterator[Case]:
+    yield BY_HAND | {"theta": floats([1, 1])}
+    yield from regressions(rng)
+
+
+RESIDUAL_PRODUCTS = Exercise(
+    residual_products,
+    cases=lines_to_test,
+    hints=(
+        "Find the residuals first. One matrix product then takes every column's dot product.",
+        "r = y − Xθ is (m,). Xᵀ is (n, m), so Xᵀr is (n,).",
+        "return ___ @ (___ - ___ @ ___)",
+    ),
+    mistakes=[
+        Mistake(
+            "errors_for_residuals",
+            "A residual is actual minus predicted. This is the other way round.",
+            lambda X, y, theta: X.T @ (X @ theta - y),
+        ),
+        Mistake(
+            "gradient",
+            "This is the gradient. Use actual minus predicted, and do not divide by m.",
+            lambda X, y, theta: X.T @ (X @ theta - y) / len(y),
+        ),
+        Mistake(
+            "averaged",
+            "A dot product is a sum. Do not divide by m.",
+            lambda X, y, theta: X.T @ (y - X @ theta) / len(y),
+        ),
+        Mistake(
+            "residuals_only",
+            "These are the residuals. Go on, and take each column's dot product with them.",
+            lambda X, y, theta: y - X @ theta,
+        ),
+        Mistake(
+            "not_summed",
+            "* multiplies entry by entry and adds nothing up. A dot product is written @.",
+            lambda X, y, theta: X.T * (y - X @ theta),
+        ),
+    ],
+    also_right=lambda X, y, theta: [column @ y - column @ X @ theta for column in X.T],
+)
+
+
+def tables_to_fit(rng: Generator) -> Iterator[Case]:
+    """The square table lets a missing transpose run, so that it can be recognised."""
+    yield BY_HAND
+    for m, n in [(5, 2), (7, 3), (3, 3), (9, 4), (12, 5)]:
+        yield {"X": design(rng, m, n), "y": 2 + nonzero(rng, m)}
+
+
+def from_sides(finish: Function) -> Function:
+    """An answer made from the equation's two sides, XᵀX and Xᵀy."""
+    return lambda X, y: finish(X.T @ X, X.T @ y)
+
+
+HAS_ONES = "X already has its column of ones"
+NO_M = "The m cancels from both sides of the equation, so it belongs on both or on neither."
+NOT_DIVISION = "which does not undo a matrix product. np.linalg.solve does."
+ONLY_SQUARE = "That works only when X happens to be square."
+
+# name -> (advice, the wrong answer)
+SOLVES: dict[str, tuple[str, Function]] = {
+    "never_solved": (
+        "XᵀX is multiplied by Xᵀy. It has to be undone: solve XᵀXθ = Xᵀy for θ.",
+        from_sides(lambda A, b: A @ b),
+    ),
+    "reciprocal_for_inverse": (
+        f"1 / A and A ** -1 turn each entry of an array upside down, {NOT_DIVISION}",
+        from_sides(lambda A, b: 1 / A @ b),
+    ),
+    "divides_by_matrix": (
+        f"Xᵀy is divided by XᵀX entry by entry, {NOT_DIVISION}",
+        from_sides(lambda A, b: b / A),
+    ),
+    "divides_matrix": (
+        f"XᵀX is divided by Xᵀy entry by entry, {NOT_DIVISION}",
+        from_sides(lambda A, b: A / b),
+    ),
+    "star_for_product": (
+        "The inverse meets Xᵀy with *, entry by entry. A matrix product is written @.",
+        from_sides(lambda A, b: inv(A) * b),
+    ),
+    "star_before_y": (
+        "The last product, with y, is written *, so nothing is summed. Use @.",
+        lambda X, y: pinv(X) * y,
+    ),
+    "right_side_only": (
+        "This is Xᵀy, the right-hand side. Go on, and solve XᵀXθ = Xᵀy for θ.",
+        from_sides(lambda A, b: b),
+    ),
+    "right_side_averaged": (
+        "This is Xᵀy over m. It is XᵀX that has to be undone: solve XᵀXθ = Xᵀy for θ.",
+        lambda X, y: X.T @ y / len(y),
+    ),
+    "inverse_only": (
+        "This is the inverse of XᵀX. Xᵀy has not been used.",
+        from_sides(lambda A, b: inv(A)),
+    ),
+    "y_left_out": ("This is (XᵀX)⁻¹Xᵀ. It still has to be multiplied by y.", lambda X, y: pinv(X)),
+    "inverted_twice": (
+        "XᵀX is inverted twice over, or inverted and then solved with. Undo it once.",
+        from_sides(lambda A, b: solve(A, solve(A, b))),
+    ),
+    "one_column_at_a_time": (
+        "Each parameter is fitted as if its column were alone, from the diagonal of XᵀX. "
+        "The columns overlap, so all the equations must be solved together.",
+        from_sides(lambda A, b: b / A.diagonal()),
+    ),
+    "too_large_by_m": (f"θ is m times too large. {NO_M}", lambda X, y: pinv(X) @ y * len(y)),
+    "too_small_by_m": (f"θ is m times too small. {NO_M}", lambda X, y: pinv(X) @ y / len(y)),
+    "too_small_by_2m": (
+        "θ is divided by 2m. That factor belongs to the cost, and does not move its minimum.",
+        lambda X, y: pinv(X) @ y / (2 * len(y)),
+    ),
+    "negated": (
+        "θ has the wrong sign. Moving Xᵀy across XᵀXθ − Xᵀy = 0 makes it positive.",
+        lambda X, y: -pinv(X) @ y,
+    ),
+    "returns_predictions": (
+        "These are the predictions, Xθ. Return θ itself.",
+        lambda X, y: X @ pinv(X) @ y,
+    ),
+    "lstsq_residual": (
+        "This is lstsq's second result, the sum of squared residuals. θ is its first, [0].",
+        lambda X, y: lstsq(X, y)[1],
+    ),
+    "lstsq_tuple": ("lstsq returns four things. θ is the first of them, [0].", lstsq),
+    "ones_added_again": (
+        f"{HAS_ONES}. Do not add another.",
+        lambda X, y: pinv(add_intercept(X)) @ y,
+    ),
+    "intercept_dropped": (
+        "θ₀ is missing from the result. Return one parameter for every column of X.",
+        lambda X, y: (pinv(X) @ y)[1:],
+    ),
+    "ones_dropped": (
+        f"The fit leaves out the first column. {HAS_ONES}: use it as it is.",
+        lambda X, y: pinv(X[:, 1:]) @ y,
+    ),
+    "one_feature_only": (
+        "It fits a line to column 1 alone. Use all of X, however many columns it has.",
+        lambda X, y: pinv(X[:, :2]) @ y,
+    ),
+    "slope_first": (
+        "It fits a line to column 1 alone and gives the slope first, as np.polyfit does. "
+        "Use all of X, and keep θ in the order of its columns.",
+        lambda X, y: np.polyfit(X[:, 1], y, 1),
+    ),
+    "centers_y": (
+        "The mean of y is missing from θ₀. Use y as it is: the column of ones accounts for it.",
+        lambda X, y: pinv(X) @ (y - y.mean()),
+    ),
+    "identity_added": (
+        "The identity matrix is added to XᵀX, which shrinks θ. That is a penalty, for lesson 10.",
+        from_sides(lambda A, b: solve(A + np.eye(len(A)), b)),
+    ),
+    "solves_x_itself": (
+        f"This solves Xθ = y, or inverts X itself. {ONLY_SQUARE} Multiply both sides by Xᵀ.",
+        solve,
+    ),
+    "bracket_closes_early": (
+        "Only Xᵀ is inverted, as the bracket closes too soon. It is all of XᵀX that is undone.",
+        lambda X, y: inv(X.T) @ X @ X.T @ y,
+    ),
+    "right_side_is_y": (
+        "The right-hand side is y alone. It should be Xᵀy, with one entry for each column.",
+        lambda X, y: inv(X.T @ X) @ y,
+    ),
+    "right_side_not_transposed": (
+        "The right-hand side is Xy. It needs the transpose: Xᵀy.",
+        lambda X, y: inv(X.T @ X) @ X @ y,
+    ),
+    "left_side_not_transposed": (
+        "The left-hand side is X times X. The first of them needs the transpose: XᵀX.",
+        lambda X, y: inv(X @ X) @ X.T @ y,
+    ),
+    "rows_times_rows": (
+        "The left-hand side is XXᵀ, which is (m, m). It should be XᵀX, which is (n, n).",
+        lambda X, y: pinv(X @ X.T) @ X.T @ y,
+    ),
+    "star_in_left_side": (
+        "X.T * X multiplies entry by entry. A matrix product is written @.",
+        lambda X, y: inv(X.T * X) @ X.T @ y,
+    ),
+}
+
+NORMAL_EQUATION = Exercise(
+    normal_equation,
+    cases=tables_to_fit,
+    hints=(
+        "Build the two sides of the equation, and let numpy solve it.",
+        "XᵀX is (n, n) and Xᵀy is (n,). np.linalg.solve(A, b) returns the θ with Aθ = b.",
+        "return np.linalg.solve(___ @ ___, ___ @ ___)",
+    ),
+    mistakes=[Mistake(name, advice, function) for name, (advice, function) in SOLVES.items()],
+    also_right=lambda X, y: inv(X.T.dot(X)).dot(X.T).dot(y),
+)
+
+
+def refits(X: Matrix, y: Vector, samples: Matrix) -> Matrix:
+    return np.array([normal_equation(X[rows], y[rows]) for rows in samples])
+
+
+def parameter_wobble(X: Matrix, y: Vector, samples: Matrix) -> Vector:
+    """Each parameter's standard deviation over the fits to these samples of the rows."""
+    return refits(X, y, samples).std(axis=0)
+
+
+def samples_to_fit(rng: Generator) -> Iterator[Case]:
+    yield BY_HAND | {"samples": np.array([[0, 1], [1, 2]])}
+    for m, n, count in [(12, 2, 3), (14, 3, 5), (16, 4, 6)]:
+        samples = np.array([rng.permutation(m)[: m - 3] for _ in range(count)])
+        yield {"X": design(rng, m, n), "y": nonzero(rng, m), "samples": samples}
+
+
+PARAMETER_WOBBLE = Exercise(
+    parameter_wobble,
+    cases=samples_to_fit,
+    hints=(
+        "Fit once for each row of samples, and keep every θ. Then look down the columns.",
+        "X[rows] and y[rows] are one sample. The fits stack into (k, n), and their standard "
+        "deviation along axis 0 is (n,).",
+        """
+        thetas = [normal_equation(___, ___) for rows in samples]
+        return np.std(___, axis=___)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "across_parameters",
+            "This is the spread within each θ. Follow each parameter across the fits: axis=0.",
+            lambda X, y, samples: refits(X, y, samples).std(axis=1),
+        ),
+        Mistake(
+            "no_axis",
+            "All the parameters are pooled into one spread. Each needs its own: axis=0.",
+            lambda X, y, samples: refits(X, y, samples).std(),
+        ),
+        Mistake(
+            "same_fit",
+            "Every fit is the same, so nothing wobbles. Fit X[rows] and y[rows], and keep each θ.",
+            lambda X, y, samples: np.zeros(X.shape[1]),
+        ),
+        Mistake(
+            "sample_deviation",
+            "This divides by one less than the number of fits. Use np.std with no ddof.",
+            lambda X, y, samples: refits(X, y, samples).std(axis=0, ddof=1),
+        ),
+    ],
+    also_right=lambda X, y, samples: np.var([pinv(X[r]) @ y[r] for r in samples], axis=0) ** 0.5,
+)
+
+
+def back_substitute(R: Matrix, b: Vector) -> Vector:
+    """The θ with Rθ = b, for an R that is zero below its diagonal."""
+    return solve(R, b)
+
+
+def triangles(rng: Generator) -> Iterator[Case]:
+    yield {"R": floats([[2, 1], [0, 4]]), "b": floats([7, 12])}
+    for n in (3, 4, 5):
+        yield {"R": np.triu(nonzero(rng, n * n).reshape(n, n)), "b": nonzero(rng, n)}
+
+
+BACK_SUBSTITUTE = Exercise(
+    back_substitute,
+    cases=triangles,
+    hints=(
+        "Start from zeros and fill θ in from its end. Each row has just one unknown left in it.",
+        "θ[j] = (b[j] − Σ R[j, k] · θ[k]) / R[j, j], summing over the k after j.",
+        """
+        theta = np.zeros(len(b))
+        for j in reversed(range(len(b))):
+            theta[j] = (___ - ___ @ ___) / ___
+        return theta
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "known_terms_missing",
+            "Each b[j] is only divided by R[j, j]. The later parameters must be found first, from "
+            "the last row upwards, and their terms in row j taken off.",
+            lambda R, b: b / R.diagonal(),
+        ),
+        Mistake(
+            "known_terms_added",
+            "The known terms are added to b[j]. Moving them across the equation subtracts them.",
+            lambda R, b: solve(np.tril(R) - np.triu(R, 1), b),
+        ),
+        Mistake(
+            "not_divided",
+            "What is left of b[j] still has to be divided by R[j, j].",
+            lambda R, b: solve(np.eye(len(b)) + np.triu(R, 1), b),
+        ),
+        Mistake(
+            "missing_brackets",
+            "Only the known terms are divided by R[j, j]. Put brackets round the subtraction.",
+            lambda R, b: solve(R, b * R.diagonal()),
+        ),
+        Mistake(
+            "first_row_skipped",
+            "θ[0] is never filled in. Counting down, a range must end at −1 to reach 0.",
+            lambda R, b: np.append(0, solve(R, b)[1:]),
+        ),
+    ],
+    also_right=lambda R, b: inv(R) @ b,
+)
+
+
+def delicate_tables(rng: Generator) -> Iterator[Case]:
+    """Ordinary tables, then ones with two columns so alike that in XᵀX they are the same."""
+    yield BY_HAND
+    for m, n in [(7, 3), (9, 4)]:
+        yield {"X": design(rng, m, n), "y": nonzero(rng, m)}
+    for _ in range(2):
+        X = np.vstack([np.ones((4, 2)), np.diag(rng.integers(3, 8, 2) * 1e-9)])
+        yield {"X": X, "y": X @ (floats([1, 4]) + rng.uniform(0, 2, 2).round(1))}
+
+
+def by_qr(finish: Function) -> Function:
+    return lambda X, y: finish(*np.linalg.qr(X), y)
+
+
+FORMS_PRODUCT = (
+    "It is right on ordinary data, but fails on two nearly equal columns, whose difference is "
+    "lost to rounding in XᵀX or RᵀR. Form neither: solve Rθ = Qᵀy."
+)
+
+QR_SOLVE = Exercise(
+    qr_solve,
+    cases=delicate_tables,
+    tolerance=1e-4,
+    hints=(
+        "numpy makes Q and R. What is left is a triangular system, and you can solve those.",
+        "Q is (m, n) and R is (n, n). The right-hand side Qᵀy is (n,). Solve Rθ = Qᵀy.",
+        """
+        Q, R = np.linalg.qr(___)
+        return back_substitute(___, ___)
+        """,
+    ),
+    mistakes=[
+        Mistake("solves_normal_equation", FORMS_PRODUCT, from_sides(solve)),
+        Mistake("pseudo_inverts_product", FORMS_PRODUCT, from_sides(lambda A, b: pinv(A) @ b)),
+        Mistake(
+            "r_not_undone",
+            "This is Qᵀy, the right-hand side. Go on, and solve Rθ = Qᵀy.",
+            by_qr(lambda Q, R, y: Q.T @ y),
+        ),
+        Mistake(
+            "multiplies_by_r",
+            "Qᵀy is multiplied by R. R has to be undone: solve Rθ = Qᵀy.",
+            by_qr(lambda Q, R, y: R @ Q.T @ y),
+        ),
+        Mistake(
+            "old_right_side",
+            "The right-hand side is Xᵀy. With R on the left, it is Qᵀy.",
+            lambda X, y: solve(np.linalg.qr(X)[1], X.T @ y),
+        ),
+    ],
+    also_right=lambda X, y: lstsq(X, y)[0],
+)
+
+RESIDUALS_SUM = Quiz(
+    "residuals_sum",
+    right="d",
+    options={
+        "a": "Their sizes balance, not their counts: our three residuals were −1, 2 and −1.",
+        "b": "Squares cannot cancel. That sum is as small as it can be, which is seldom zero.",
+        "c": "The residuals are at right angles to the columns of X. y is not one of those.",
+        "d": "One column is all ones, and its dot product with the residuals is their sum.",
+    },
+    hints=["What is the dot product of a column of ones with the residuals?"],
+)
+
+SOLVE_OR_DESCEND = Quiz(
+    "solve_or_descend",
+    right="a",
+    options={
+        "a": "n is what hurts. XᵀX would have 250 billion entries, before any solving.",
+        "b": "The work only grows in step with m. XᵀX is 10 by 10, and solved at once.",
+        "c": "Unequal scales slow the descent. They add no work to a direct solve.",
+        "d": "Noise raises the lowest cost. It changes neither method's amount of work.",
+    },
+    hints=["What shape is XᵀX in each case?"],
+)
+
+TWIN_COLUMNS = Quiz(
+    "twin_columns",
+    right="b",
+    options={
+        "a": "The cost is lower, if anything. Every old fit is still on offer.",
+        "b": "Either column can stand in for the other, so only their joint effect is pinned down.",
+        "c": "Nothing makes the fit prefer one of them. Tiny accidents of the data decide.",
+        "d": "QR cures rounding. This wobble is in the data, and any exact solver shows it.",
+    },
+    hints=["In the explorer, which number grew with the correlation, and which did not?"],
+)
