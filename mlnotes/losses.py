@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from mlnotes.arrays import Array, Matrix, Vector, expects, real
+from mlnotes.least_squares import normal_equation
 
 Loss: TypeAlias = Callable[[Array, Array], Array]  # (y, score) -> the loss of each example
 
@@ -61,3 +62,25 @@ def classify(score: Array, threshold: float = 0.0) -> Array:
 def total_loss(loss: Loss, X: Matrix, y: Vector, theta: Vector) -> float:
     """The sum over the examples of loss(y, θ · x)."""
     return float(np.sum(loss(y, X @ theta)))
+
+
+@expects(X="m n", y="m")
+def minimize_loss(loss: Loss, X: Matrix, y: Vector) -> Vector:
+    """The θ with the least sum of loss(y, θ · x), found with no step size to choose.
+
+    Each round measures every example's slope and bend by nudging its score, and steps towards
+    the bottom of the bowl that they describe (Newton's method). The nudge starts wide, which
+    rounds off a corner such as the hinge's, and then shrinks. Where a line parts the classes
+    perfectly, the logistic loss has no minimum, and the result is one such line.
+    """
+    theta = np.zeros(X.shape[1])
+    for h in np.geomspace(1, 1e-3, 30):
+        below, here, above = (loss(y, X @ theta + nudge) for nudge in (-h, 0, h))
+        slopes = (above - below) / (2 * h)
+        weights = np.sqrt(abs(above - 2 * here + below) / h**2 + 1e-6)  # never quite flat
+        step = normal_equation(X * weights[:, None], slopes / weights)
+        for fraction in 0.5 ** np.arange(30):  # the longest part of the step that does no harm
+            if loss(y, X @ (theta - fraction * step)).sum() <= here.sum():
+                theta = theta - fraction * step
+                break
+    return theta

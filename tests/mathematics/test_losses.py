@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
-from sklearn import metrics
+from sklearn import linear_model, metrics, svm
 
 from mlnotes.losses import (
     classify,
     hinge_loss,
     logistic_loss,
+    minimize_loss,
     sigmoid,
     softmax,
     squared_loss,
@@ -54,3 +55,27 @@ def test_labels_other_than_plus_and_minus_one_are_refused(loss, y):
 def test_a_score_at_the_threshold_is_positive():
     assert_array_equal(classify([-1, 0, 1]), [-1, 1, 1])
     assert_array_equal(classify([1, 2, 3], 2), [-1, 1, 1])
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_minimize_loss_does_as_well_as_scikit_learn(seed):
+    rng = np.random.default_rng(seed)
+    features = rng.normal(size=(60, 3))
+    y = np.where(features @ [2, -1, 0.5] + rng.normal(0.5, 1.5, 60) > 0, 1.0, -1.0)
+    X = np.column_stack([np.ones(60), features])
+    for loss, peer in [
+        (squared_loss, linear_model.LinearRegression()),
+        (logistic_loss, linear_model.LogisticRegression(C=1e9, tol=1e-8)),
+        (hinge_loss, svm.SVC(kernel="linear", C=100)),
+    ]:
+        peer.fit(features, y)
+        theirs = total_loss(loss, X, y, np.append(peer.intercept_, peer.coef_))
+        for units in ([1, 1, 1, 1], [1, 1e4, 1e-3, 7]):
+            theta = minimize_loss(loss, X * units, y)
+            assert total_loss(loss, X * units, y, theta) == pytest.approx(theirs, rel=1e-3)
+
+
+@pytest.mark.parametrize("loss", [logistic_loss, hinge_loss])
+def test_minimize_loss_parts_classes_that_can_be_parted(loss):
+    X, y = np.array([[1, 0], [1, 1], [1, 2], [1, 30]]), np.array([-1, -1, 1, 1])
+    assert_array_equal(classify(X @ minimize_loss(loss, X, y)), y)
