@@ -252,7 +252,7 @@ def samples(rng: Generator) -> Iterator[Case]:
         yield {"X": X, "y": nonzero(rng, m), "X_new": X_new, "bandwidth": h}
 
 
-def estimate(combine: Callable[[Matrix, Vector, float], Vector]) -> Function:
+def estimate(combine: Function) -> Function:
     """An estimate made by `combine(squared distances, y, bandwidth)`."""
     return lambda X, y, X_new, h: combine(squared_distances(X_new, X), y, h)
 

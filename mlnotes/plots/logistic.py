@@ -112,7 +112,8 @@ def templates(weights: Matrix) -> Picture:
 def readings(images: dict[str, Matrix], probabilities: Callable[[Matrix], Matrix]) -> Picture:
     """Named rows of digits, each with the model's reading and how sure it is."""
     figure = Picture(9, 1.55 * len(images))
-    for strip, (name, rows) in zip(figure.subfigures(len(images)), images.items()):
+    strips = figure.subfigures(len(images), squeeze=False)[:, 0]
+    for strip, (name, rows) in zip(strips, images.items()):
         strip.suptitle(name, x=0.01, ha="left", size=11)
         for axes, image, p in zip(strip.subplots(1, len(rows)), rows, probabilities(rows)):
             axes.imshow(image.reshape(8, 8), cmap="gray_r")

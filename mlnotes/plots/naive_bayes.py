@@ -70,7 +70,8 @@ def explore_email(
             parts = [np.log(priors[1] / priors[0]), *each[columns], np.delete(each, columns).sum()]
             for bar, part, strong in zip(bars, parts, [True, *present, False]):
                 bar.set(width=part, facecolor=SPAM if part > 0 else HAM, alpha=1 if strong else 0.4)
-            total, p = sum(parts), sigmoid(sum(parts))
+            total = np.sum(parts)
+            p = sigmoid(total)
             dot.set_data([total], [p])
             chance = "over 99.9%" if p > 0.999 else "under 0.1%" if p < 0.001 else f"{p:.1%}"
             return f"The pushes add up to {total:+.1f}, so the probability of spam is {chance}."

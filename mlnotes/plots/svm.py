@@ -90,7 +90,8 @@ def explore_svm(
         axes = figure.subplots()
         birds_on(axes, X, y, animated=True)
         axes.set(ylabel="body mass (standardised)", title="The training birds")
-        regions, drawn = Regions(axes, 64, animated=True), []
+        regions = Regions(axes, 64, animated=True)
+        drawn: list[Any] = []
         (rings,) = axes.plot([], [], **RING, label="support vector", animated=True)
         for handle in figure.legend(loc="outside right center").legend_handles:
             handle.set(animated=False)  # type: ignore[union-attr]
