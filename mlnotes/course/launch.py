@@ -45,7 +45,7 @@ def start(folder: Path | None, options: list[str]) -> int:
 def split_folder(arguments: list[str]) -> tuple[Path | None, list[str]]:
     """The folder named among `arguments`, if any, and the rest, which are JupyterLab's."""
     flags = {**serverapp.flags, **LabApp.flags}
-    folders, options, wants_value = [], [], False
+    folders, options, wants_value = list[str](), list[str](), False
     for argument in arguments:
         is_option = argument.startswith("-")
         (options if is_option or wants_value else folders).append(argument)

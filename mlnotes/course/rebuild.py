@@ -35,7 +35,7 @@ def recognize(
     notebook: NotebookNode, editions: Mapping[str, NotebookNode], share: float = 0.0
 ) -> str | None:
     """The edition that `notebook` came from, if it holds at least that `share` of its cells."""
-    clues = set()
+    clues: set[str] = set()
     for cell in notebook["cells"]:
         clues.update(labels(cell), [plain(cell["source"])], _DEFINED.findall(cell["source"]))
     found = {

@@ -91,7 +91,7 @@ def _tree(source: str) -> ast.Module | None:
 
 
 def _statement(node: ast.stmt) -> Statement:
-    stored, loaded, parameters = set(), set(), set()
+    stored, loaded, parameters = set[str](), set[str](), set[str]()
     for child in ast.walk(node):
         if isinstance(child, ast.Name):
             (loaded if isinstance(child.ctx, ast.Load) else stored).add(child.id)
