@@ -1,0 +1,438 @@
+"""Lesson 09: holding examples back, cross-validation, learning curves and leaks."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.random import Generator
+
+from mlnotes.arrays import Array, Vector
+from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
+from mlnotes.exercises.inputs import features, floats, nonzero
+from mlnotes.validation import (
+    Error,
+    Learner,
+    cross_validated_error,
+    k_folds,
+    learning_curve,
+    rmse,
+    train_test_split,
+)
+
+PIECES = ("X_train", "X_test", "y_train", "y_test")
+
+
+def examples(rng: Generator, m: int, n: int) -> Case:
+    """m examples of n features. A single feature is flat."""
+    return {"X": features(rng, m, n) if n > 1 else nonzero(rng, m), "y": nonzero(rng, m)}
+
+
+def splits(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([10, 20, 30, 40]), "y": floats([1, 2, 3, 4])}
+    yield hand | {"order": np.array([2, 0, 3, 1]), "test_fraction": 0.25}
+    for m, n, share in [(9, 2, 0.3), (7, 3, 0.3), (11, 1, 0.6), (10, 2, 0.4)]:
+        yield examples(rng, m, n) | {"order": rng.permutation(m), "test_fraction": share}
+
+
+def pieces(X: Array, y: Vector, train: Vector, test: Vector) -> tuple[Array, Array, Vector, Vector]:
+    return X[train], X[test], y[train], y[test]
+
+
+def splitting(choose: Function, count: Function = round) -> Function:
+    """A split whose training and test rows are `choose(order, how many to test)`."""
+    return lambda X, y, order, share: pieces(X, y, *choose(order, count(len(y) * share)))
+
+
+def front_tested(order: Vector, k: int) -> tuple[Vector, Vector]:
+    return order[k:], order[:k]
+
+
+def paired(split: Function) -> Mistake:
+    return Mistake(
+        "results_in_pairs",
+        "The results are in another order. Return both parts of X, then both parts of y.",
+        lambda *arguments: tuple(split(*arguments)[i] for i in (0, 2, 1, 3)),
+    )
+
+
+TRAIN_TEST_SPLIT = Exercise(
+    train_test_split,
+    results=PIECES,
+    cases=splits,
+    hints=(
+        "Cut the row numbers, not the data. Then use the same row numbers on X and on y.",
+        "With k = round(m · test_fraction), the test rows are the first k entries of order, and "
+        "the training rows are the other m − k.",
+        """
+        k = round(___ * ___)
+        test, train = order[___], order[___]
+        return X[___], X[___], y[___], y[___]
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "not_shuffled",
+            "The rows are cut as they stand. Take the row numbers from order.",
+            splitting(lambda order, k: front_tested(np.sort(order), k)),
+        ),
+        Mistake(
+            "tests_the_last",
+            "The test rows come from the end of order. Take them from its start.",
+            splitting(lambda order, k: (order[:-k], order[-k:])),
+        ),
+        Mistake(
+            "sides_swapped",
+            "The first rows of order go to training. They are the test rows.",
+            splitting(lambda order, k: (order[:k], order[k:])),
+        ),
+        Mistake(
+            "rounds_down",
+            "The number of test rows is rounded down, as int does. Use round: 2.7 becomes 3.",
+            splitting(front_tested, int),
+        ),
+        Mistake(
+            "rounds_up",
+            "The number of test rows is rounded up. Use round: 2.1 becomes 2.",
+            splitting(front_tested, math.ceil),
+        ),
+        Mistake(
+            "trains_on_all",
+            "The test rows are in the training set too. A row belongs to one side only.",
+            splitting(lambda order, k: (order, order[:k])),
+        ),
+        Mistake(
+            "labels_not_shuffled",
+            "X is shuffled and y is not, so rows lose their labels. Index both with the same rows.",
+            lambda X, y, order, share: train_test_split(X, y[order.argsort()], order, share),
+        ),
+        paired(train_test_split),
+    ],
+    also_right=splitting(lambda order, k: (list(order)[k:], list(order)[:k])),
+)
+
+
+def orders(rng: Generator) -> Iterator[Case]:
+    yield {"order": np.array([4, 0, 6, 2, 5, 1, 3]), "k": 3}
+    for m, k in [(8, 4), (11, 3), (13, 5), (9, 2), (4, 4)]:
+        yield {"order": rng.permutation(m), "k": k}
+
+
+def runs(order: Vector, k: int, size: int) -> list[Vector]:
+    return [order[i * size : (i + 1) * size] for i in range(k)]
+
+
+K_FOLDS = Exercise(
+    k_folds,
+    cases=orders,
+    hints=(
+        "Work out how long each fold is, then walk along order, slicing off one after another.",
+        "Every fold has m // k rows, and the first m % k folds have one more. Each starts where "
+        "the one before stopped. (np.array_split cuts by the same rule.)",
+        """
+        folds, start = [], 0
+        for i in range(k):
+            size = len(order) // k
+            if i < ___:
+                size += 1
+            folds.append(order[___:___])
+            start += ___
+        return folds
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "drops_the_rest",
+            "When m does not divide by k, the rows left over are in no fold. Give one each to the "
+            "first m % k folds.",
+            lambda order, k: runs(order, k, len(order) // k),
+        ),
+        Mistake(
+            "rest_in_last",
+            "The last fold takes all the rows left over. Give one each to the first m % k folds.",
+            lambda order, k: np.split(order, np.arange(1, k) * (len(order) // k)),
+        ),
+        Mistake(
+            "all_longer",
+            "Every fold is made longer, so the last runs short. Only the first m % k get one more.",
+            lambda order, k: runs(order, k, math.ceil(len(order) / k)),
+        ),
+        Mistake(
+            "dealt_like_cards",
+            "The rows are dealt out in turn. Cut order into consecutive runs.",
+            lambda order, k: [order[i::k] for i in range(k)],
+        ),
+        Mistake(
+            "positions",
+            "The folds hold 0, 1, 2, ... Fill them with the entries of order, which are shuffled.",
+            lambda order, k: k_folds(np.sort(order), k),
+        ),
+    ],
+    also_right=lambda order, k: [fold.tolist() for fold in np.array_split(order, k)],
+)
+
+
+def mean_learner(X: Array, y: Vector, X_new: Array) -> Vector:
+    """predicts the mean of its training y"""
+    return np.full(len(X_new), np.mean(y))
+
+
+def nearby_learner(X: Array, y: Vector, X_new: Array) -> Vector:
+    """predicts a mean of its training y in which near rows count most"""
+    gaps = np.reshape(X_new, (len(X_new), 1, -1)) - np.reshape(X, (len(X), -1))
+    weights = 1 / (0.5 + (gaps**2).sum(axis=2))
+    return weights @ y / weights.sum(axis=1)
+
+
+def mean_miss(y: Vector, predictions: Vector) -> float:
+    """the mean of |prediction − y|"""
+    return float(np.mean(np.abs(np.subtract(predictions, y))))
+
+
+def validations(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([10, 20, 30]), "y": floats([2, 4, 12]), "learner": mean_learner}
+    yield hand | {"folds": k_folds(np.arange(3), 3), "error": rmse}
+    for m, n, k, error in [(7, 2, 3, rmse), (9, 1, 4, mean_miss), (11, 3, 2, rmse)]:
+        folds = k_folds(rng.permutation(m), k)
+        yield examples(rng, m, n) | {"learner": nearby_learner, "folds": folds, "error": error}
+
+
+def validating(
+    rows: Function = lambda others, fold: (others, fold), combine: Function = np.mean
+) -> Function:
+    """A cross-validation that trains and tests on `rows(the other rows, the fold)`."""
+
+    def validate(
+        learner: Learner, X: Array, y: Vector, folds: Sequence[Vector], error: Error
+    ) -> float:
+        sides = [rows(np.setdiff1d(np.arange(len(y)), fold), fold) for fold in folds]
+        return combine([error(y[b], learner(X[a], y[a], X[b])) for a, b in sides])
+
+    return validate
+
+
+CROSS_VALIDATED_ERROR = Exercise(
+    cross_validated_error,
+    cases=validations,
+    hints=(
+        "Loop over the folds. In each pass the fold is the test, and every other row trains.",
+        "For each fold: predictions = learner(training X, training y, the fold's X), then "
+        "error(the fold's y, predictions). Return the mean of those k numbers.",
+        """
+        errors = []
+        for fold in folds:
+            train = np.delete(np.arange(len(y)), ___)
+            predictions = learner(X[___], y[___], X[___])
+            errors.append(error(___, predictions))
+        return ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "trains_on_all",
+            "The learner sees the rows that it is tested on. Leave the fold out of its training.",
+            validating(lambda others, fold: (np.r_[others, fold], fold)),
+        ),
+        Mistake(
+            "sides_swapped",
+            "It trains on the fold and tests on the rest. The fold is the test.",
+            validating(lambda others, fold: (fold, others)),
+        ),
+        Mistake(
+            "training_error",
+            "The error is measured on the training rows. Predict and score the fold's rows.",
+            validating(lambda others, fold: (others, others)),
+        ),
+        Mistake("sums", "The errors are added up. Take their mean.", validating(combine=sum)),
+        Mistake(
+            "first_fold_only",
+            "Only the first fold counts. Is the return inside the loop?",
+            validating(combine=lambda errors: errors[0]),
+        ),
+        Mistake(
+            "last_fold_only",
+            "Only the last fold counts. Keep every fold's error, in a list made before the loop.",
+            validating(combine=lambda errors: errors[-1]),
+        ),
+        Mistake(
+            "returns_list",
+            "These are the folds' errors. Return their mean.",
+            validating(combine=list),
+        ),
+        Mistake(
+            "always_rmse",
+            "It always scores by RMSE. Call the error function that is passed in.",
+            lambda learner, X, y, folds, error: cross_validated_error(learner, X, y, folds),
+        ),
+    ],
+    also_right=validating(combine=lambda errors: sum(errors) / len(errors)),
+)
+
+
+def growing_samples(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([10, 20, 30]), "y": floats([2, 4, 12]), "learner": mean_learner}
+    yield hand | {"X_test": floats([40]), "y_test": floats([7]), "sizes": [1, 2], "error": rmse}
+    for m, n, sizes, error in [(9, 2, [2, 5, 9], rmse), (8, 1, [3, 4, 6, 7], mean_miss)]:
+        test = examples(rng, 5, n)
+        rest = {"X_test": test["X"], "y_test": test["y"], "sizes": sizes, "error": error}
+        yield examples(rng, m, n) | rest | {"learner": nearby_learner}
+
+
+def curving(trained: Function = slice, scored: Function = slice) -> Function:
+    """A learning curve that trains on rows `trained(size)`, and scores itself on `scored(size)`."""
+
+    def curve(
+        learner: Learner,
+        X: Array,
+        y: Vector,
+        X_new: Array,
+        y_new: Vector,
+        sizes: list,
+        error: Error,
+    ) -> tuple:
+        rows = [(trained(size), scored(size)) for size in sizes]
+        return (
+            [error(y[b], learner(X[a], y[a], X[b])) for a, b in rows],
+            [error(y_new, learner(X[a], y[a], X_new)) for a, _ in rows],
+        )
+
+    return curve
+
+
+LEARNING_CURVE = Exercise(
+    learning_curve,
+    results=("training_errors", "test_errors"),
+    cases=growing_samples,
+    curve=Curve("training examples", "test error", lambda case, got: (case["sizes"], got[1])),
+    hints=(
+        "For each size, slice off the first rows. Ask the learner twice: once about those same "
+        "rows, and once about the test rows.",
+        "Train on X[:size] and y[:size]. The training error is on those rows only; the test error "
+        "is on all of X_test. Each result has one entry for each size.",
+        """
+        training, test = [], []
+        for size in sizes:
+            X_seen, y_seen = ___, ___
+            training.append(error(___, learner(X_seen, y_seen, ___)))
+            test.append(error(___, learner(X_seen, y_seen, ___)))
+        return training, test
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "scores_unseen_rows",
+            "The training error is measured on all of X. Use only the rows that were trained on.",
+            curving(scored=lambda size: slice(None)),
+        ),
+        Mistake(
+            "trains_on_all",
+            "The learner is trained on all of X every time. Give it only the first `size` rows.",
+            lambda *arguments: (..., curving(trained=lambda size: slice(None))(*arguments)[1]),
+        ),
+        Mistake(
+            "one_row_extra",
+            "It trains on one row too many. X[:size] already holds `size` rows.",
+            curving(lambda size: slice(size + 1), lambda size: slice(size + 1)),
+        ),
+        Mistake(
+            "always_rmse",
+            "It always scores by RMSE. Call the error function that is passed in.",
+            lambda *arguments: learning_curve(*arguments[:-1]),
+        ),
+    ],
+    also_right=curving(),
+)
+
+
+def split_by_time(
+    X: Array, y: Vector, times: Vector, cutoff: float
+) -> tuple[Array, Array, Vector, Vector]:
+    """X_train, X_test, y_train, y_test: the rows before the cutoff, and those from it onwards."""
+    return pieces(X, y, times < cutoff, times >= cutoff)
+
+
+def timed_rows(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([10, 20, 30, 40]), "y": floats([1, 2, 3, 4])}
+    yield hand | {"times": floats([5, 9, 6, 7]), "cutoff": 7.0}
+    for m, n in [(7, 2), (9, 1), (10, 3)]:
+        times = rng.permutation(np.arange(m) // 2 + 1.0)
+        yield examples(rng, m, n) | {"times": times, "cutoff": 3.0}
+
+
+SPLIT_BY_TIME = Exercise(
+    split_by_time,
+    results=PIECES,
+    cases=timed_rows,
+    hints=(
+        "Comparing the times with the cutoff gives True or False for each row. Index with that.",
+        "The training rows have time < cutoff, and the test rows have time ≥ cutoff. Each mask is "
+        "(m,), and serves for both X and y.",
+        """
+        past, future = times ___ cutoff, times ___ cutoff
+        return X[___], X[___], y[___], y[___]
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "cutoff_trained_on",
+            "Rows at the cutoff itself go to training. They are the first of the test rows.",
+            lambda X, y, times, cutoff: pieces(X, y, times <= cutoff, times > cutoff),
+        ),
+        Mistake(
+            "cutoff_lost",
+            "Rows at the cutoff itself are on neither side. They belong to the test: use >=.",
+            lambda X, y, times, cutoff: pieces(X, y, times < cutoff, times > cutoff),
+        ),
+        Mistake(
+            "cutoff_on_both_sides",
+            "Rows at the cutoff itself are on both sides, which is a leak. Train on those before.",
+            lambda X, y, times, cutoff: pieces(X, y, times <= cutoff, times >= cutoff),
+        ),
+        Mistake(
+            "trains_on_the_future",
+            "It trains on the later rows and tests on the earlier ones. Turn that round.",
+            lambda X, y, times, cutoff: pieces(X, y, times >= cutoff, times < cutoff),
+        ),
+        paired(split_by_time),
+    ],
+    also_right=lambda X, y, times, cutoff: pieces(
+        X, y, np.flatnonzero(cutoff > times), np.flatnonzero(~(cutoff > times))
+    ),
+)
+
+FALLING_TRAINING_ERROR = Quiz(
+    "falling_training_error",
+    right="c",
+    options={
+        "a": "It would fall even if mpg were random numbers. So it is no evidence of a pattern.",
+        "b": "Every curve here was fitted to the same 30 cars. Only the number of parameters grew.",
+        "c": "Set the new parameter to 0 and you have the old curve, so the best fit is never "
+        "worse. That is why training error cannot choose a model.",
+        "d": "The noise is in the cars, and no model changes it. A flexible curve copies it.",
+    },
+    hints=["Can a curve of degree 5 be exactly the same as one of degree 4?"],
+)
+
+MORE_DATA = Quiz(
+    "more_data",
+    right="a",
+    options={
+        "a": "The model does badly even on examples that it has seen: it underfits.",
+        "b": "More examples close the gap between the two errors, and there is no gap left.",
+        "c": "That cures overfitting, whose sign is a training error far below the test error.",
+        "d": "A larger test set measures the error more exactly, but does not lower it.",
+    },
+    hints=["Which of the two learning curves above looks like this?"],
+)
+
+SPOT_THE_LEAK = Quiz(
+    "spot_the_leak",
+    right="d",
+    options={
+        "a": "That is the right way: the statistics come from the training rows alone.",
+        "b": "The folds are cut from the training rows, so the test rows have had no say.",
+        "c": "Each row's new feature comes from that row alone, and no label is involved.",
+        "d": "The test rows' labels helped to choose the features. Among enough candidates, some "
+        "match those labels by luck. Choose with the training rows only.",
+    },
+    hints=["In which of them could changing a test row's label change the model?"],
+)
