@@ -1,0 +1,614 @@
+"""Lesson 11: many models from one large sample, and where their error comes from."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.bias_variance import bias_and_variance, collect_predictions, divide, expected_error
+from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
+from mlnotes.exercises.inputs import floats, nonzero
+from mlnotes.exercises.lesson09_overfitting import mean_learner, nearby_learner
+
+
+def large_samples(rng: Generator) -> Iterator[Case]:
+    yield {"x": floats([1, 2, 3, 4, 5]), "y": floats([10, 20, 30, 40, 50]), "parts": 2}
+    for m, parts in [(12, 3), (11, 4), (8, 3), (6, 6)]:
+        yield {"x": nonzero(rng, m), "y": nonzero(rng, m), "parts": parts}
+
+
+def cutting(rows: Function) -> Function:
+    """A division into the parts whose row numbers are `rows(all the row numbers, parts)`."""
+    return lambda x, y, parts: [(x[r], y[r]) for r in rows(np.arange(len(y)), parts)]
+
+
+DIVIDE = Exercise(
+    divide,
+    cases=large_samples,
+    hints=(
+        "Cut x and y at the same places, then pair each piece of x with its piece of y.",
+        "np.array_split(x, parts) is a list of `parts` arrays. The result is a list of `parts` "
+        "pairs, (piece of x, piece of y).",
+        "return list(zip(np.array_split(___, ___), ___))",
+    ),
+    mistakes=[
+        Mistake(
+            "not_paired",
+            "This is all the pieces of x, then all the pieces of y. Pair them up, with zip.",
+            lambda x, y, parts: (np.array_split(x, parts), np.array_split(y, parts)),
+        ),
+        Mistake(
+            "drops_the_rest",
+            "When m does not divide evenly, the rows left over are lost. np.array_split gives one "
+            "each to the first parts.",
+            cutting(lambda rows, k: np.split(rows[: len(rows) // k * k], k)),
+        ),
+        Mistake(
+            "rest_in_last",
+            "The last part takes all the rows left over. Give one each to the first parts.",
+            cutting(lambda rows, k: np.split(rows, np.arange(1, k) * (len(rows) // k))),
+        ),
+        Mistake(
+            "dealt_like_cards",
+            "The rows are dealt out in turn. Cut them into consecutive runs.",
+            cutting(lambda rows, k: [rows[i::k] for i in range(k)]),
+        ),
+        Mistake(
+            "parts_as_size",
+            "Each part has `parts` rows. That argument says how many parts there are.",
+            cutting(lambda rows, k: np.split(rows, rows[k::k])),
+        ),
+        Mistake(
+            "pair_reversed",
+            "Each pair has y first. Put the piece of x first.",
+            lambda x, y, parts: divide(y, x, parts),
+        ),
+    ],
+    also_right=cutting(np.array_split),
+)
+
+
+def small_samples(rng: Generator) -> Iterator[Case]:
+    hand = [(floats([1, 2, 3]), floats([10, 20, 30])), (floats([4, 5]), floats([40, 50]))]
+    yield {"learner": mean_learner, "samples": hand, "x_test": floats([0, 6, 9])}
+    for parts, points in [(3, 2), (4, 5), (2, 3)]:
+        samples = divide(nonzero(rng, 4 * parts), nonzero(rng, 4 * parts), parts)
+        yield {"learner": nearby_learner, "samples": samples, "x_test": nonzero(rng, points)}
+
+
+def collected(change: Function) -> Function:
+    return lambda *arguments: change(collect_predictions(*arguments))
+
+
+COLLECT_PREDICTIONS = Exercise(
+    collect_predictions,
+    cases=small_samples,
+    hints=(
+        "Loop over the samples. Each is a pair, which `for x, y in samples` unpacks.",
+        "Row i is learner(x, y, x_test) for sample i. The result is (parts, points).",
+        """
+        rows = []
+        for x, y in ___:
+            rows.append(learner(___, ___, ___))
+        return np.array(___)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "transposed",
+            "Each model has a column. Give each model a row, and each test point a column.",
+            collected(np.transpose),
+        ),
+        Mistake(
+            "flattened",
+            "The predictions are joined end to end. Keep one row for each model.",
+            collected(np.ravel),
+        ),
+        Mistake(
+            "averaged",
+            "This is the mean prediction. Keep every model's own row: we need their differences.",
+            collected(lambda rows: rows.mean(axis=0)),
+        ),
+        Mistake(
+            "first_only",
+            "Only the first model's predictions come back. Is the return inside the loop?",
+            collected(lambda rows: rows[0]),
+        ),
+        Mistake(
+            "last_only",
+            "Only the last model's predictions come back. Make the list before the loop, and add "
+            "to it inside.",
+            collected(lambda rows: rows[-1]),
+        ),
+        Mistake(
+            "own_points",
+            "Each model predicts at its own training x. To be compared, all must predict x_test.",
+            lambda learner, samples, x_test: [learner(x, y, x) for x, y in samples],
+        ),
+    ],
+    also_right=lambda learner, samples, x_test: [list(learner(*s, x_test)) for s in samples],
+)
+
+
+def estimate_truth(x: Vector, y: Vector, x_test: Vector) -> Vector:
+    """For each test point, the mean y of the examples that have exactly that x."""
+    return np.array([y[x == point].mean() for point in x_test])
+
+
+def repeated_points(rng: Generator) -> Iterator[Case]:
+    yield {"x": floats([8, 9, 8, 8]), "y": floats([10, 50, 20, 60]), "x_test": floats([8, 9])}
+    for points in (2, 3, 4):
+        values = nonzero(rng, points + 1)
+        x = rng.permutation(np.repeat(values, np.arange(points + 1) + 3))
+        yield {"x": x, "y": nonzero(rng, len(x)), "x_test": values[:points]}
+
+
+ESTIMATE_TRUTH = Exercise(
+    estimate_truth,
+    cases=repeated_points,
+    curve=Curve("position in x_test", "truth", lambda case, got: (np.arange(len(got)), got)),
+    hints=(
+        "Take the test points one at a time. Pick out the y of the rows with that x.",
+        "x == point is (m,), of True and False. y indexed with it holds the matching labels. The "
+        "result has one mean for each entry of x_test.",
+        "return np.array([np.mean(y[___]) for point in ___])",
+    ),
+    mistakes=[
+        Mistake(
+            "sums",
+            "The matching labels are added up. Take their mean.",
+            lambda x, y, x_test: [y[x == point].sum() for point in x_test],
+        ),
+        Mistake(
+            "divides_by_all",
+            "Each sum is divided by the number of all the rows. Divide by the number that match.",
+            lambda x, y, x_test: [np.mean(y * (x == point)) for point in x_test],
+        ),
+        Mistake(
+            "one_example",
+            "This is one example's y, noise and all. Average all the examples with that x.",
+            lambda x, y, x_test: [y[x == point][0] for point in x_test],
+        ),
+        Mistake(
+            "every_value",
+            "There is a mean for every value in x. Return one for each entry of x_test, in order.",
+            lambda x, y, x_test: estimate_truth(x, y, np.unique(x)),
+        ),
+    ],
+    also_right=lambda x, y, x_test: (x == x_test[:, None]) @ y / (x == x_test[:, None]).sum(1),
+)
+
+
+def prediction_tables(rng: Generator) -> Iterator[Case]:
+    """One table is square, so that a wrong axis gives numbers to recognise, and not only errors."""
+    yield {"predictions": floats([[1, 4], [3, 8], [5, 9]]), "truth": floats([2, 10])}
+    for models, points in [(4, 3), (3, 5), (4, 4), (7, 2)]:
+        truth = 2 * nonzero(rng, points)
+        scatter = np.linspace(0.7, 2, points) * rng.normal(size=(models, points))
+        yield {"predictions": (truth + nonzero(rng, points) + scatter).round(1), "truth": truth}
+
+
+def gaps(P: Matrix, truth: Vector) -> Vector:
+    """The bias at each point."""
+    return P.mean(axis=0) - truth
+
+
+def bias(name: str, advice: str, formula: Function) -> Mistake:
+    return Mistake(name, advice, lambda P, truth: (formula(P, truth), ...))
+
+
+def variance(name: str, advice: str, formula: Function) -> Mistake:
+    return Mistake(name, advice, lambda P, truth: (..., formula(P, truth)))
+
+
+BIASES = [
+    bias(
+        "bias_of_each_model",
+        "The first result is each model's own squared distance from the truth, which holds the "
+        "variance too. Average the models first, and compare that mean with the truth.",
+        lambda P, t: np.mean((P - t) ** 2),
+    ),
+    bias(
+        "bias_of_first_model",
+        "The bias is measured from the first model alone. Use the mean of all the models.",
+        lambda P, t: np.mean((P[0] - t) ** 2),
+    ),
+    bias(
+        "bias_of_last_model",
+        "The bias is measured from the last model alone. Use the mean of all the models.",
+        lambda P, t: np.mean((P[-1] - t) ** 2),
+    ),
+    bias(
+        "bias_not_squared",
+        "The biases are averaged without being squared, so they cancel. Square each point's first.",
+        lambda P, t: np.mean(gaps(P, t)),
+    ),
+    bias(
+        "bias_reversed_not_squared",
+        "The biases are averaged without being squared, so they cancel. Square each point's first.",
+        lambda P, t: -np.mean(gaps(P, t)),
+    ),
+    bias(
+        "absolute_bias",
+        "The first result averages the absolute biases. It needs their squares.",
+        lambda P, t: np.mean(abs(gaps(P, t))),
+    ),
+    bias(
+        "bias_squared_late",
+        "The biases are averaged over the points and then squared, so too high here cancels too "
+        "low there. Square each point's bias, then average.",
+        lambda P, t: np.mean(gaps(P, t)) ** 2,
+    ),
+    bias(
+        "absolute_bias_squared_late",
+        "The absolute biases are averaged and then squared. Square each point's, then average.",
+        lambda P, t: np.mean(abs(gaps(P, t))) ** 2,
+    ),
+    bias(
+        "bias_root_taken",
+        "The first result has had its square root taken. Return the bias squared.",
+        lambda P, t: np.mean(gaps(P, t) ** 2) ** 0.5,
+    ),
+    bias(
+        "bias_squared_twice",
+        "The bias is squared twice. Square it once, at each point.",
+        lambda P, t: np.mean(gaps(P, t) ** 2) ** 2,
+    ),
+    bias(
+        "bias_doubled",
+        "Each bias is doubled, not squared. A power is written ** 2.",
+        lambda P, t: np.mean(gaps(P, t) * 2),
+    ),
+    bias(
+        "bias_summed",
+        "The squared biases are added up over the points. Take their mean.",
+        lambda P, t: np.sum(gaps(P, t) ** 2),
+    ),
+    bias(
+        "bias_over_models",
+        "The sum of squared biases is divided by the number of models. There is one bias for each "
+        "point, so divide by the number of points.",
+        lambda P, t: np.sum(gaps(P, t) ** 2) / len(P),
+    ),
+    bias(
+        "bias_halved",
+        "The squared bias is halved, as the cost J was. There is no ½ here.",
+        lambda P, t: np.mean(gaps(P, t) ** 2) / 2,
+    ),
+    bias(
+        "bias_not_averaged",
+        "There is a squared bias for each point. Average them into one number.",
+        lambda P, t: gaps(P, t) ** 2,
+    ),
+    bias(
+        "one_mean_prediction",
+        "The mean prediction is one number for the whole table. Each point needs its own: axis=0.",
+        lambda P, t: np.mean((P.mean() - t) ** 2),
+    ),
+    bias(
+        "mean_along_rows",
+        "The mean prediction is taken along each row. Models are rows, so average down each "
+        "column, with axis=0, to get one for each point.",
+        lambda P, t: np.mean((P.mean(axis=1) - t) ** 2),
+    ),
+    bias(
+        "errors_along_rows",
+        "The errors are averaged along each row, over the points. The bias at a point is the mean "
+        "over the models: axis=0.",
+        lambda P, t: np.mean((P - t).mean(axis=1) ** 2),
+    ),
+    bias(
+        "predictions_summed",
+        "The models' predictions are added up but not averaged. Divide by the number of models.",
+        lambda P, t: np.mean((P.sum(axis=0) - t) ** 2),
+    ),
+    bias(
+        "predictions_over_points",
+        "The models' total is divided by the number of points. Divide by the number of models.",
+        lambda P, t: np.mean((P.sum(axis=0) / len(t) - t) ** 2),
+    ),
+    bias(
+        "median_prediction",
+        "The bias is measured from the median prediction. Use the mean.",
+        lambda P, t: np.mean((np.median(P, axis=0) - t) ** 2),
+    ),
+    bias(
+        "truth_squared",
+        "Only the truth is squared. Put brackets round the difference: (mean − truth) ** 2.",
+        lambda P, t: np.mean(P.mean(axis=0) - t**2),
+    ),
+    bias(
+        "difference_of_squares",
+        "This is a difference of squares. Subtract first, then square.",
+        lambda P, t: np.mean(P.mean(axis=0) ** 2 - t**2),
+    ),
+    bias(
+        "no_truth",
+        "The truth is never subtracted. The bias is the mean prediction minus the truth.",
+        lambda P, t: np.mean(P.mean(axis=0) ** 2),
+    ),
+    bias(
+        "one_truth",
+        "The truth is averaged into one number. Compare each point with its own truth.",
+        lambda P, t: np.mean(gaps(P, t.mean()) ** 2),
+    ),
+    bias(
+        "column_against_flat",
+        "One of the mean prediction and the truth is a column and the other is flat, so "
+        "subtracting pairs every point with every other. Keep both flat.",
+        lambda P, t: np.mean(gaps(P, t[:, None]) ** 2),
+    ),
+    bias(
+        "variance_of_biases",
+        "The first result is the variance of the biases, which takes their mean off. Use the mean "
+        "of their squares.",
+        lambda P, t: np.var(gaps(P, t)),
+    ),
+]
+
+VARIANCES = [
+    variance(
+        "variance_of_everything",
+        "The variance is taken over the whole table, so it also counts how the curve rises and "
+        "falls from point to point. Take it down each column (axis=0), then average.",
+        lambda P, t: P.var(),
+    ),
+    variance(
+        "variance_along_rows",
+        "The variance is taken along each row, over one model's points. It should compare the "
+        "models at one point: axis=0.",
+        lambda P, t: P.var(axis=1).mean(),
+    ),
+    variance(
+        "errors_vary_along_rows",
+        "The variance of the errors is taken along each row, over one model's points. It should "
+        "compare the models at one point: axis=0.",
+        lambda P, t: (P - t).var(axis=1).mean(),
+    ),
+    variance(
+        "deviation_of_everything",
+        "The second result is the standard deviation of the whole table. Take the variance down "
+        "each column (axis=0), then average.",
+        lambda P, t: P.std(),
+    ),
+    variance(
+        "sample_variance",
+        "The variance divides by one less than the number of models. Divide by their number "
+        "(ddof=0, numpy's default), or the error will not add up.",
+        lambda P, t: P.var(axis=0, ddof=1).mean(),
+    ),
+    variance(
+        "standard_deviation",
+        "The second result averages standard deviations. The variance is their square: use var.",
+        lambda P, t: P.std(axis=0).mean(),
+    ),
+    variance(
+        "deviation_squared_late",
+        "The standard deviations are averaged and then squared. Square each point's first.",
+        lambda P, t: P.std(axis=0).mean() ** 2,
+    ),
+    variance(
+        "variance_root_taken",
+        "The second result has had its square root taken. Return the variance itself.",
+        lambda P, t: P.var(axis=0).mean() ** 0.5,
+    ),
+    variance(
+        "variance_squared",
+        "The variances are squared. A variance is a mean square already.",
+        lambda P, t: np.mean(P.var(axis=0) ** 2),
+    ),
+    variance(
+        "variance_around_truth",
+        "The scatter is measured around the truth, so it holds the bias too. Measure it around "
+        "the models' own mean prediction.",
+        lambda P, t: np.mean((P - t) ** 2),
+    ),
+    variance(
+        "bias_twice",
+        "The second result is the mean prediction's distance from the truth, which is bias² "
+        "again. The variance compares each model with the mean prediction.",
+        lambda P, t: np.mean(gaps(P, t) ** 2),
+    ),
+    variance(
+        "variance_of_the_mean",
+        "This is how much the mean prediction varies from point to point. The variance compares "
+        "the models with each other, at each point.",
+        lambda P, t: P.mean(axis=0).var(),
+    ),
+    variance(
+        "variance_of_model_means",
+        "Each model is averaged over its points before the models are compared. Compare them at "
+        "each point, then average.",
+        lambda P, t: P.mean(axis=1).var(),
+    ),
+    variance(
+        "variance_of_errors",
+        "The variance is taken over all the errors together, so it also counts how the bias "
+        "differs from point to point. Take it down each column (axis=0), then average.",
+        lambda P, t: (P - t).var(),
+    ),
+    variance(
+        "variance_of_truth",
+        "The second result is the variance of the truth. It is the predictions' that we want.",
+        lambda P, t: t.var(),
+    ),
+    variance(
+        "variance_summed",
+        "The variances are added up over the points. Take their mean.",
+        lambda P, t: P.var(axis=0).sum(),
+    ),
+    variance(
+        "summed_over_models",
+        "The squared distances are added up over the models. Average over models and points alike.",
+        lambda P, t: P.var(axis=0).mean() * len(P),
+    ),
+    variance(
+        "squares_summed",
+        "The squared distances from the mean prediction are only added up. Take their mean.",
+        lambda P, t: P.var(axis=0).mean() * P.size,
+    ),
+    variance(
+        "variance_averaged_twice",
+        "The variance is divided by the number of models twice. var has already done it once.",
+        lambda P, t: P.var(axis=0).mean() / len(P),
+    ),
+    variance(
+        "variance_not_averaged",
+        "There is a variance for each point. Average them into one number.",
+        lambda P, t: P.var(axis=0),
+    ),
+    variance(
+        "absolute_scatter",
+        "The second result averages absolute distances from the mean prediction. Square them.",
+        lambda P, t: np.mean(abs(P - P.mean(axis=0))),
+    ),
+    variance(
+        "scatter_cancels",
+        "The variance comes out as 0. Distances from a mean always cancel, so square each model's "
+        "distance from the mean prediction before any averaging.",
+        lambda P, t: 0.0,
+    ),
+    variance(
+        "not_centered",
+        "This is the mean of the squared predictions. Subtract the mean prediction first.",
+        lambda P, t: np.mean(P**2),
+    ),
+]
+
+BIAS_AND_VARIANCE = Exercise(
+    bias_and_variance,
+    results=("bias_squared", "variance"),
+    cases=prediction_tables,
+    hints=(
+        "Start with the mean prediction at each point. Bias compares it with the truth. Variance "
+        "compares each model with it, and never looks at the truth.",
+        "The mean down the columns of (models, points) is (points,). bias² is the mean of "
+        "(that − truth)², and the variance is the mean of (predictions − that)².",
+        """
+        center = np.mean(predictions, axis=___)
+        bias_squared = np.mean((___ - ___) ** 2)
+        variance = np.mean((___ - ___) ** 2)
+        return bias_squared, variance
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "results_swapped",
+            "Both numbers are right, in the wrong order. Return bias² first.",
+            lambda P, t: bias_and_variance(P, t)[::-1],
+        ),
+        Mistake(
+            "both_summed",
+            "Both results are added up over the points. Take their means.",
+            lambda P, t: (np.sum(gaps(P, t) ** 2), P.var(axis=0).sum()),
+        ),
+        Mistake(
+            "neither_averaged",
+            "Both results have an entry for each point. Average each into one number.",
+            lambda P, t: (gaps(P, t) ** 2, P.var(axis=0)),
+        ),
+        Mistake(
+            "results_added",
+            "This is bias² plus variance. Return the two numbers apart, with a comma.",
+            lambda P, t: sum(bias_and_variance(P, t)),
+        ),
+        *BIASES,
+        *VARIANCES,
+    ],
+    also_right=lambda P, t: [
+        sum((sum(column) / len(P) - true) ** 2 for column, true in zip(P.T, t)) / len(t),
+        np.mean((P**2).mean(axis=0) - P.mean(axis=0) ** 2),
+    ],
+)
+
+
+def noisy_tables(rng: Generator) -> Iterator[Case]:
+    for case, sigma in zip(prediction_tables(rng), [3.0, 0.5, 1.5, 0.0, 4.0]):
+        yield case | {"sigma": sigma}
+
+
+def totaling(formula: Function) -> Function:
+    """An expected error made by `formula(bias², variance, σ)`."""
+    return lambda P, truth, sigma: formula(*bias_and_variance(P, truth), sigma)
+
+
+EXPECTED_ERROR = Exercise(
+    expected_error,
+    cases=noisy_tables,
+    hints=(
+        "Your bias_and_variance gives two of the three terms. Which of the three is not yet a "
+        "square?",
+        "bias² + variance + σ². Each is one number, in the units of y squared.",
+        """
+        bias_squared, variance = bias_and_variance(___, ___)
+        return ___ + ___ + ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "noise_not_squared",
+            "sigma is a standard deviation. The noise's share of the error is its square.",
+            totaling(lambda b, v, sigma: b + v + sigma),
+        ),
+        Mistake(
+            "no_noise",
+            "This is the error against the truth. New examples have noise too: add σ².",
+            totaling(lambda b, v, sigma: b + v),
+        ),
+        Mistake(
+            "bias_squared_twice",
+            "The bias is squared twice. bias_and_variance returns it squared already.",
+            totaling(lambda b, v, sigma: b**2 + v + sigma**2),
+        ),
+        Mistake(
+            "no_variance",
+            "The variance is missing. This is the error of the mean prediction, not of one model.",
+            totaling(lambda b, v, sigma: b + sigma**2),
+        ),
+        Mistake(
+            "root_taken",
+            "This is the square root. Return the squared error: only squares add up like this.",
+            totaling(lambda b, v, sigma: (b + v + sigma**2) ** 0.5),
+        ),
+    ],
+    also_right=lambda P, truth, sigma: np.mean((P - truth) ** 2) + sigma * sigma,
+)
+
+ONE_MISS = Quiz(
+    "one_miss",
+    right="d",
+    options={
+        "a": "Bias belongs to the mean of many models. One dart can land far from a centred group.",
+        "b": "A tight group far from the bull would give this same miss, with almost no variance.",
+        "c": "The miss is measured from the truth, which has the noise averaged out of it.",
+        "d": "One dart cannot say whether the whole group is off centre or widely scattered. That "
+        "is why we trained many models.",
+    },
+    hints=["Find a dart far from the bull on the boards above. On how many boards is there one?"],
+)
+
+WHAT_DATA_CURES = Quiz(
+    "what_data_cures",
+    right="b",
+    options={
+        "a": "With any amount of data, a line cannot bend to two rush hours. Its bias stays.",
+        "b": "In a larger sample the accidents average out, so the fits agree more closely.",
+        "c": "The noise is in each new hour that we predict. No training set can change that.",
+        "d": "Compare the top two dartboards: the groups differ in spread, not in their centres.",
+    },
+    hints=["Set the degree to 1 in the explorer, and watch each bar as the parts grow."],
+)
+
+RIDGE_TRADE = Quiz(
+    "ridge_trade",
+    right="a",
+    options={
+        "a": "Every fit is pulled towards the same flat model. The fits agree more, and their "
+        "mean is further from the truth. Ridge wins when the first outweighs the second.",
+        "b": "That is what a more flexible model does. The penalty makes a model less flexible.",
+        "c": "Then the largest λ would be the best. But it predicts one price for every house.",
+        "d": "The noise belongs to the data. No choice of model changes it.",
+    },
+    hints=["With an enormous λ, how alike are the fits from different samples? And how right?"],
+)
