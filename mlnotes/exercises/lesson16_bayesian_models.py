@@ -1,0 +1,387 @@
+"""Lesson 16: beliefs about a chance and about a line, and predictions that state their doubt."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.linalg import inv
+from numpy.random import Generator
+
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz
+from mlnotes.exercises.inputs import SIZES, design, floats, nonzero
+from mlnotes.models.bayesian import beta_update, posterior, predictive_variance
+
+
+def trials(rng: Generator) -> Iterator[Case]:
+    yield {"a": 2.0, "b": 3.0, "outcomes": floats([1, 0, 1, 1])}
+    for ones, zeros in [(2, 7), (4, 0), (0, 3), (6, 5)]:
+        a, b = abs(nonzero(rng, 2)).tolist()
+        yield {"a": a, "b": b, "outcomes": rng.permutation(np.repeat([1.0, 0.0], [ones, zeros]))}
+
+
+BETA_UPDATE = Exercise(
+    beta_update,
+    results=("a", "b"),
+    cases=trials,
+    hints=(
+        "Count the ones and count the zeros. Each count is added to its own number.",
+        "The ones number sum(outcomes), and the zeros are the rest of the m outcomes.",
+        """
+        ones = np.sum(___)
+        return a + ___, b + ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "counts_swapped",
+            "The counts have changed places. Ones add to a, and zeros to b.",
+            lambda a, b, outcomes: beta_update(a, b, 1 - outcomes),
+        ),
+        Mistake(
+            "prior_forgotten",
+            "These are the bare counts. Add them to the a and b that were passed in.",
+            lambda a, b, outcomes: (outcomes.sum(), (1 - outcomes).sum()),
+        ),
+        Mistake(
+            "all_added_to_b",
+            "b grows by the number of all the outcomes. Only the zeros add to it.",
+            lambda a, b, outcomes: (a + outcomes.sum(), b + len(outcomes)),
+        ),
+        Mistake(
+            "shares_added",
+            "The shares of ones and zeros are added. Add the counts: more data must weigh more.",
+            lambda a, b, outcomes: (a + outcomes.mean(), b + 1 - outcomes.mean()),
+        ),
+    ],
+    also_right=lambda a, b, outcomes: (a + list(outcomes).count(1), b + list(outcomes).count(0)),
+)
+
+
+def chance_of_next(a: float, b: float, outcomes: Vector) -> float:
+    """The chance that the next outcome is 1: the mean of the Beta belief, once it is updated."""
+    a, b = beta_update(a, b, outcomes)
+    return a / (a + b)
+
+
+CHANCE_OF_NEXT = Exercise(
+    chance_of_next,
+    cases=trials,
+    hints=(
+        "Update the belief first. Then ask what share of all its counts are ones.",
+        "With the updated a and b, the chance is a / (a + b): one number.",
+        """
+        a, b = beta_update(___, ___, ___)
+        return ___ / (___)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "not_updated",
+            "This is the prior's mean. Update a and b with the outcomes, and keep the new values.",
+            lambda a, b, outcomes: a / (a + b),
+        ),
+        Mistake(
+            "prior_forgotten",
+            "This is the plain share of ones. The prior's a and b count too.",
+            lambda a, b, outcomes: outcomes.mean(),
+        ),
+        Mistake(
+            "odds",
+            "a / b compares the ones with the zeros. A chance compares them with all: a + b.",
+            lambda a, b, outcomes: np.divide(*beta_update(a, b, outcomes)),
+        ),
+        Mistake(
+            "brackets_missing",
+            "a / a + b divides by a alone, and then adds b. Put brackets round a + b.",
+            lambda a, b, outcomes: 1 + beta_update(a, b, outcomes)[1],
+        ),
+        Mistake(
+            "chance_of_zero",
+            "This is the chance of a 0. It is a that counts the ones.",
+            lambda a, b, outcomes: 1 - chance_of_next(a, b, outcomes),
+        ),
+    ],
+    also_right=lambda a, b, outcomes: (a + sum(outcomes)) / (a + b + len(outcomes)),
+)
+
+
+def evidence(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([[1], [2], [2]]), "y": floats([3, 5, 6])}
+    yield hand | {"prior_precision": 2.0, "noise_precision": 2.0}
+    for (m, n), prior, noise in zip([*SIZES[:3], (2, 3)], [3, 0.5, 6, 1.5], [0.4, 2.5, 0.25, 3]):
+        data = {"X": design(rng, m, n), "y": nonzero(rng, m)}
+        yield data | {"prior_precision": float(prior), "noise_precision": float(noise)}
+
+
+def believing(covariance: Function) -> Function:
+    """A posterior whose S is `covariance(XᵀX, I, the prior's precision, the noise's)`."""
+    return lambda X, y, p, q: (..., covariance(X.T @ X, np.eye(X.shape[1]), p, q))
+
+
+def spared(eye: Matrix) -> Matrix:
+    return eye * (np.arange(len(eye)) > 0)
+
+
+POSTERIOR = Exercise(
+    posterior,
+    results=("mean", "covariance"),
+    cases=evidence,
+    hints=(
+        "The covariance comes first: add the two precisions, as matrices, and invert. The mean "
+        "then uses it.",
+        "S = (pI + q·XᵀX)⁻¹ is (n, n), with n = X.shape[1]. The mean q·S·Xᵀy is (n,).",
+        """
+        precision = ___ * np.eye(___) + ___ * X.T @ X
+        covariance = np.linalg.inv(___)
+        return ___ * covariance @ ___ @ ___, covariance
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "mean_without_precision",
+            "The covariance is right, but the mean lacks its factor of noise_precision.",
+            lambda X, y, p, q: posterior(X, y / q, p, q),
+        ),
+        Mistake(
+            "not_inverted",
+            "The second result is the precision, pI + qXᵀX. The covariance is its inverse.",
+            believing(lambda G, eye, p, q: p * eye + q * G),
+        ),
+        Mistake(
+            "inverted_by_entry",
+            "1 / A and A ** -1 divide entry by entry. A matrix's inverse is np.linalg.inv(A).",
+            believing(lambda G, eye, p, q: 1 / (p * eye + q * G)),
+        ),
+        Mistake(
+            "no_identity",
+            "prior_precision is added to every entry. Multiply it by np.eye(n), so that it lands "
+            "only on the diagonal.",
+            believing(lambda G, eye, p, q: inv(p + q * G)),
+        ),
+        Mistake(
+            "precisions_swapped",
+            "The precisions have changed places. The prior's goes with I, the noise's with XᵀX.",
+            believing(lambda G, eye, p, q: inv(q * eye + p * G)),
+        ),
+        Mistake(
+            "no_noise_precision",
+            "In the covariance, XᵀX is not multiplied by noise_precision.",
+            believing(lambda G, eye, p, q: inv(p * eye + G)),
+        ),
+        Mistake(
+            "variances_used",
+            "The precisions are divided by. They are 1 / variance already: multiply by them.",
+            believing(lambda G, eye, p, q: inv(eye / p + G / q)),
+        ),
+        Mistake(
+            "intercept_spared",
+            "The first parameter is left out of the prior, as in ridge. Here all of them have one.",
+            believing(lambda G, eye, p, q: inv(p * spared(eye) + q * G)),
+        ),
+    ],
+    also_right=lambda X, y, p, q: (
+        np.linalg.solve(X.T @ X + p / q * np.eye(X.shape[1]), y @ X),
+        np.linalg.pinv(X.T @ X + p / q * np.eye(X.shape[1])) / q,
+    ),
+)
+
+
+def beliefs(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([[1, 0], [1, 2]]), "covariance": floats([[2, -1], [-1, 3]])}
+    yield hand | {"mean": floats([10, 5]), "noise_precision": 0.5}
+    for (m, n), noise in zip(SIZES, [0.4, 2.5, 0.25, 3.0]):
+        root = rng.normal(size=(n, n)).round(1)
+        belief = {"mean": nonzero(rng, n), "covariance": (root @ root.T + np.eye(n)).round(2)}
+        yield {"X": design(rng, m, n), "noise_precision": noise} | belief
+
+
+def doubt(X: Matrix, S: Matrix) -> Vector:
+    return np.einsum("ij,jk,ik->i", X, S, X)
+
+
+PREDICTIVE_VARIANCE = Exercise(
+    predictive_variance,
+    cases=beliefs,
+    hints=(
+        "Take one row x at a time. Its doubt is one number, and the noise is the same for all.",
+        "x @ S @ x + 1 / q, where x is (n,) and S is (n, n). The result is (m,).",
+        "return np.array([___ @ covariance @ ___ + ___ for x in X])",
+    ),
+    mistakes=[
+        Mistake(
+            "no_noise",
+            "This is the doubt about the line alone. A new example also has noise: add 1 / q.",
+            lambda X, S, q: doubt(X, S),
+        ),
+        Mistake(
+            "precision_added",
+            "The noise's precision is added. Its variance is 1 / noise_precision.",
+            lambda X, S, q: doubt(X, S) + q,
+        ),
+        Mistake(
+            "every_pair",
+            "X @ S @ X.T pairs every row with every other. Each row is needed only with itself, "
+            "which is the diagonal.",
+            lambda X, S, q: X @ S @ X.T + 1 / q,
+        ),
+        Mistake(
+            "diagonal_only",
+            "Only the diagonal of the covariance is used. The rest says how errors in the "
+            "parameters offset each other: use all of it, x @ S @ x.",
+            lambda X, S, q: X**2 @ np.diag(S) + 1 / q,
+        ),
+        Mistake(
+            "root_taken",
+            "This is the standard deviation. Return the variance.",
+            lambda X, S, q: np.sqrt(doubt(X, S) + 1 / q),
+        ),
+    ],
+    also_right=lambda X, S, q: np.diag(X @ S @ X.T) + 1 / q,
+)
+
+
+def predictive_interval(
+    X: Matrix, mean: Vector, covariance: Matrix, noise_precision: float
+) -> tuple[Vector, Vector]:
+    """For each row, the prediction minus and plus two standard deviations."""
+    reach = 2 * np.sqrt(predictive_variance(X, covariance, noise_precision))
+    return X @ mean - reach, X @ mean + reach
+
+
+def reaching(reach: Function) -> Function:
+    """An interval that extends `reach(the predictive variance, the noise's)` to either side."""
+
+    def interval(X: Matrix, mean: Vector, S: Matrix, q: float) -> tuple:
+        half = reach(doubt(X, S) + 1 / q, 1 / q)
+        return X @ mean - half, X @ mean + half
+
+    return interval
+
+
+PREDICTIVE_INTERVAL = Exercise(
+    predictive_interval,
+    results=("low", "high"),
+    cases=beliefs,
+    hints=(
+        "The middle is the ordinary prediction, with the posterior's mean as θ.",
+        "Xθ ∓ 2·√(predictive variance). The middle, the reach and both results are all (m,).",
+        """
+        middle = ___ @ ___
+        reach = 2 * ___(predictive_variance(___, ___, ___))
+        return ___, ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "no_root",
+            "The reach is twice the variance. Take the square root first.",
+            reaching(lambda variance, noise: 2 * variance),
+        ),
+        Mistake(
+            "one_deviation",
+            "The interval reaches one standard deviation to each side. It should reach two.",
+            reaching(lambda variance, noise: variance**0.5),
+        ),
+        Mistake(
+            "two_under_root",
+            "The 2 is under the square root. Take the root, then double it.",
+            reaching(lambda variance, noise: (2 * variance) ** 0.5),
+        ),
+        Mistake(
+            "exact_quantile",
+            "1.96 is the exact figure for 95%, but this exercise asks for a round 2.",
+            reaching(lambda variance, noise: 1.96 * variance**0.5),
+        ),
+        Mistake(
+            "noise_only",
+            "The reach counts only the noise. Use the whole predictive variance.",
+            reaching(lambda variance, noise: 2 * noise**0.5),
+        ),
+    ],
+    also_right=reaching(lambda variance, noise: np.sqrt(4 * variance)),
+)
+
+
+def interval_coverage(y: Vector, low: Vector, high: Vector) -> float:
+    """The share of the labels that lie in their intervals, ends included."""
+    return float(np.mean((low <= y) & (y <= high)))
+
+
+def intervals(rng: Generator) -> Iterator[Case]:
+    yield {"y": floats([5, 9, 2]), "low": floats([4, 4, 2]), "high": floats([6, 8, 7])}
+    for offsets in ([-3, -2, 0, 1, 5], [2, 2, 4, -6, -4, 0, 1], [-2, 3, 4, 7, 2, -5]):
+        middle = floats(rng.integers(10, 60, len(offsets)))
+        yield {"y": middle + rng.permutation(offsets), "low": middle - 2, "high": middle + 2}
+
+
+INTERVAL_COVERAGE = Exercise(
+    interval_coverage,
+    cases=intervals,
+    hints=(
+        "Make two comparisons, and combine them. The mean of True and False is the share of True.",
+        "low ≤ y and y ≤ high, each of shape (m,). Arrays are combined with &, not `and`.",
+        "return np.mean((___) & (___))",
+    ),
+    mistakes=[
+        Mistake(
+            "counts",
+            "This is how many are inside. Return their share, from 0 to 1.",
+            lambda y, low, high: len(y) * interval_coverage(y, low, high),
+        ),
+        Mistake(
+            "ends_left_out",
+            "A label exactly on an end counts as inside. Use <=, not <.",
+            lambda y, low, high: np.mean((low < y) & (y < high)),
+        ),
+        Mistake(
+            "either_side",
+            "Every label is counted, as when the comparisons are joined by |. Both must hold: &.",
+            lambda y, low, high: 1.0,
+        ),
+        Mistake(
+            "share_outside",
+            "This is the share outside the intervals. Return the share inside.",
+            lambda y, low, high: 1 - interval_coverage(y, low, high),
+        ),
+    ],
+    also_right=lambda y, low, high: sum(a <= v <= b for v, a, b in zip(y, low, high)) / len(y),
+)
+
+PRIOR_FADES = Quiz(
+    "prior_fades",
+    right="c",
+    options={
+        "a": "The counts differ by 20 for ever. But beside thousands, that hardly moves the share.",
+        "b": "They add the same counts to different starting values, so a trace always remains.",
+        "c": "A prior is worth a fixed number of imagined examples, and real ones outvote them.",
+        "d": "A firm prior slows the first updates, but each new example still counts in full.",
+    },
+    hints=["Add 1,400 ones and 600 zeros to each prior, and work out a / (a + b)."],
+)
+
+RIDGE_AS_PRIOR = Quiz(
+    "ridge_as_prior",
+    right="a",
+    options={
+        "a": "λ = p / q. A narrow prior has a large p, and noisy data has a small q. Both say: "
+        "trust the data less.",
+        "b": "A wide prior has a small p, and clean data a large q. That makes λ small.",
+        "c": "λ is a ratio of two beliefs, and does not depend on m. With more examples the same "
+        "λ simply matters less.",
+        "d": "The prior is centred on zero. Believing in large weights means a wide prior and a "
+        "small λ.",
+    },
+    hints=["λ = p / q, and each precision is 1 / variance. When is p large? When is q small?"],
+)
+
+ENDLESS_DATA = Quiz(
+    "endless_data",
+    right="b",
+    options={
+        "a": "The doubt about the line does vanish. But houses still differ from the line.",
+        "b": "xᵀSx shrinks to nothing, and 1 / q stays: lesson 11's noise, which no data removes.",
+        "c": "The prior is outvoted. It is the noise that sets the final width.",
+        "d": "Each example adds to the precision, so the doubt can only shrink.",
+    },
+    hints=["The predictive variance has two terms. Which of them depends on the training data?"],
+)
