@@ -485,8 +485,8 @@ FAR_AND_RIGHT = Quiz(
     hints=["Work out both losses at a margin of 8."],
 )
 
-LOWER_THRESHOLD = Quiz(
-    "lower_threshold",
+TRADING_MISTAKES = Quiz(
+    "trading_mistakes",
     right="a",
     options={
         "a": "More scores reach the threshold, so more tumours of both kinds are called malignant.",
