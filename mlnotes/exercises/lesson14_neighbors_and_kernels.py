@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Matrix, Vector
+from mlnotes.arrays import Array, Matrix
 from mlnotes.checking import Case, Exercise, Mistake, Quiz
 from mlnotes.checking.exercise import Extreme, Function
 from mlnotes.exercises.inputs import features, floats, nonzero

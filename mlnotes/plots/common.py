@@ -19,10 +19,10 @@ def classes_on(
 
     With `animated=True` the points are drawn over an explorer's moving regions.
     """
-    style = {"markersize": 4.5, "markeredgecolor": "white", "markeredgewidth": 0.4} | style
+    look: dict[str, Any] = {"markersize": 4.5, "markeredgecolor": "white", "markeredgewidth": 0.4}
     for k, label in enumerate(np.unique(y)):
         name = names[k] if names else str(label)
-        axes.plot(*X[y == label].T, MARKERS[k], color=CLASSES[k], label=name, **style)
+        axes.plot(*X[y == label].T, MARKERS[k], color=CLASSES[k], label=name, **look | style)
 
 
 class Regions:
