@@ -32,6 +32,7 @@ from mlnotes.losses import (
     hinge_loss,
     logistic_loss,
     margin,
+    minimize_loss,
     sigmoid,
     softmax,
     squared_loss,

@@ -21,6 +21,8 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(args.rest)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every console can show ✓ and θ
         sys.stdout.reconfigure(errors="replace")
+    # If this is installed, importing nbformat spends a second on a grammar that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
     from mlnotes.course.lessons import CourseError
 
@@ -77,7 +79,7 @@ def _parser() -> ArgumentParser:
     export.add_argument("--lesson", metavar="NAME", help="its name or number; default: all")
     export.add_argument("--column", metavar="TITLE", help="the Canvas assignment to fill in")
     export.add_argument("-o", "--output", type=Path, metavar="FILE", help="the CSV to write")
-    for child in (grade, export):
+    for child in (commands.choices["teach"], grade, export):
         child.add_argument(
             "--course", type=Path, default=Path("my-class"), metavar="DIR", help="default: my-class"
         )
@@ -125,7 +127,7 @@ def _teach(args: Namespace) -> int:
     from mlnotes.grading.teach import teach
 
     folder, options = split_folder(args.rest)
-    return teach(folder or Path("my-class"), options)
+    return teach(folder or args.course, options)
 
 
 def _grade(args: Namespace) -> int:

@@ -41,5 +41,6 @@ def lighter(png: str, width: int | None) -> str:
     picture = image.convert("RGB")
     picture.thumbnail((width or picture.width, picture.height), Image.Resampling.BOX)
     file = io.BytesIO()
-    picture.quantize(96, Image.Quantize.FASTOCTREE).save(file, "png", optimize=True)
+    palette = picture.quantize(128, Image.Quantize.MAXCOVERAGE)  # keeps rare colours and pale ones
+    palette.save(file, "png", optimize=True)
     return base64.b64encode(file.getvalue()).decode("ascii")
