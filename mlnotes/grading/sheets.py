@@ -109,7 +109,7 @@ def _moodle(table: Table, path: Path) -> Sheet | None:
     column = _moodle_column(header, rows)
     if column is None:
         raise CourseError(
-            f"{path} has no grade column with a maximum grade beside it. If it is a Moodle "
+            f"{path} has no grade column with one maximum grade beside it. If it is a Moodle "
             "worksheet, the assignment must be graded in points, and not on a scale."
         )
     about = [i for i in range(len(header)) if i not in (id_column, column.index)]
@@ -126,10 +126,10 @@ def _moodle_column(header: list[str], rows: list[list[str]]) -> Column | None:
     """The grade is just before the maximum, which is the same number in every row."""
     titles = [_plain(title) for title in header]
     if "grade" in titles and "maximum grade" in titles:
-        pairs = [(titles.index("grade"), titles.index("maximum grade"))]
-    else:
-        pairs = [(i - 1, i) for i in range(len(header) - 1, 1, -1)]
-    for grade, top in pairs:
+        grade, top = titles.index("grade"), titles.index("maximum grade")
+        maxima = set(filter(None, (number(row[top]) for row in rows)))
+        return Column(header[grade].strip(), grade, maxima.pop()) if len(maxima) == 1 else None
+    for grade, top in ((i - 1, i) for i in range(len(header) - 1, 1, -1)):
         maximum, *others = {number(row[top]) for row in rows}
         marks = (row[grade].strip() for row in rows)
         if maximum and not others and all(m in ("", "-") or number(m) is not None for m in marks):

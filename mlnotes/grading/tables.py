@@ -11,7 +11,7 @@ from pathlib import Path
 from mlnotes.course.lessons import CourseError
 
 MAX_BYTES = 50_000_000
-NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?")
+NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?")
 
 
 @dataclass

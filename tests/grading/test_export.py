@@ -115,6 +115,15 @@ def test_moodle_in_another_language(moodle, tmp_path, save):
     assert filled(moodle, tmp_path, MOODLE, save=save) == expected
 
 
+def test_moodle_in_english_with_a_maximum_rubbed_out(moodle, tmp_path):
+    rows = [
+        ["Identifier", "Full name", "Grade", "Maximum Grade"],
+        ["Participant 8", "Student Two", "", ""],
+        ["Participant 10", "Student Same", "", "1.00E+01"],
+    ]
+    assert filled(moodle, tmp_path, rows) == with_column(rows, 2, ["6", "6"])
+
+
 def test_what_a_person_should_know_is_listed(canvas, tmp_path, capsys):
     filled(canvas, tmp_path, CANVAS)
     lists = re.split(r"\n(?=\S)", capsys.readouterr().out)
