@@ -146,3 +146,11 @@ def learning_curve(
         training.append(error(y[rows], predictions[:size]))
         test.append(error(y_test, predictions[size:]))
     return np.array(training), np.array(test)
+
+
+@expects(errors="k")
+def standard_error(errors: Vector) -> float:
+    """Roughly how far the mean of k errors is from its long-run value: their spread over √k."""
+    if len(errors) < 2:
+        raise ValueError("errors has one entry; expected at least two, to measure their spread.")
+    return float(errors.std(ddof=1) / np.sqrt(len(errors)))

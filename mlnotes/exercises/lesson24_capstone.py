@@ -1,0 +1,538 @@
+"""Lesson 24: the steps of a whole study, and a challenge that is judged on held-out examples."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+
+from mlnotes import datasets
+from mlnotes.arrays import Array, Matrix, Vector
+from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.checking.exercise import Function
+from mlnotes.exercises.inputs import features, floats, nonzero
+from mlnotes.models import KNeighborsClassifier, LogisticRegression
+from mlnotes.scaling import apply_scaling, mean_normalize, standardize
+from mlnotes.validation import (
+    Error,
+    Learner,
+    accuracy,
+    cross_validated_error,
+    k_folds,
+    rmse,
+    standard_error,
+    train_test_split,
+)
+
+
+def baseline_guess(y: Vector, classify: bool) -> Any:
+    """The commonest label, the first in sorted order if several tie, or else the mean."""
+    if not classify:
+        return float(np.mean(y))
+    labels, counts = np.unique(y, return_counts=True)
+    return labels[counts.argmax()].item()
+
+
+def targets(rng: Generator) -> Iterator[Case]:
+    yield {"y": np.array(["van", "car", "van"]), "classify": True}
+    yield {"y": floats([1, 1, 7]), "classify": False}
+    yield {"y": np.array(["van", "car", "bus", "van", "car"]), "classify": True}
+    for counts in ([2, 5, 1], [1, 2, 4]):
+        y = rng.permutation(np.repeat(np.sort(rng.choice(40, 3, replace=False)) + 3.0, counts))
+        yield {"y": y, "classify": True}
+        yield {"y": y + nonzero(rng, len(y)), "classify": False}
+
+
+def guessing(label: Function = lambda y: baseline_guess(y, True), number: Any = np.mean) -> Any:
+    return lambda y, classify: label(y) if classify else number(y)
+
+
+BASELINE_GUESS = Exercise(
+    baseline_guess,
+    cases=targets,
+    hints=(
+        "There are two cases, so start with an if. One of them is a single call of np.mean.",
+        "np.unique(y, return_counts=True) gives the sorted labels and their counts, both (k,). "
+        "argmax gives the position of the first largest count.",
+        """
+        if classify:
+            labels, counts = np.unique(___, return_counts=True)
+            return labels[___]
+        return ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "median",
+            "For numbers this is the median. The guess with the lowest RMSE is the mean.",
+            guessing(number=np.median),
+        ),
+        Mistake(
+            "position",
+            "This is the position of the largest count. Look up the label at that position.",
+            guessing(lambda y: np.unique(y, return_counts=True)[1].argmax()),
+        ),
+        Mistake(
+            "count",
+            "This is how often the commonest label occurs. Return the label itself.",
+            guessing(lambda y: max(Counter(y).values())),
+        ),
+        Mistake(
+            "tie_to_first_seen",
+            "A tie goes to the label that comes first in y. It should go to the first in sorted "
+            "order, so that shuffling the rows changes nothing.",
+            guessing(lambda y: Counter(y).most_common(1)[0][0]),
+        ),
+        Mistake(
+            "goes_by_type",
+            "Labels that are numbers get averaged. Let classify decide, not the type of y.",
+            lambda y, classify: baseline_guess(y, y.dtype.kind == "U"),
+        ),
+    ],
+    also_right=guessing(lambda y: max(sorted(y), key=list(y).count), lambda y: sum(y) / len(y)),
+)
+
+
+def scaled_predictions(learner: Learner, X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+    """The learner's predictions, with both tables standardised by the statistics of X."""
+    X_scaled, mu, sigma = standardize(X)
+    return learner(X_scaled, y, apply_scaling(X_new, mu, sigma))
+
+
+def quick_line(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+    """Least squares if the columns are standardised and unrelated, so it shows any other scale."""
+    return np.mean(y) + np.asarray(X_new) @ np.transpose(X) @ y / len(y)
+
+
+def tables_to_scale(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([[2], [6]]), "y": floats([10, 20]), "X_new": floats([[8]])}
+    yield {"learner": quick_line} | hand
+    for m, n in [(5, 2), (7, 3), (9, 4)]:
+        X, X_new = np.split(features(rng, m + n + 1, n), [m])
+        if n == 4:
+            X[:, 1] = 2.0
+        yield {"learner": quick_line, "X": X, "y": nonzero(rng, m), "X_new": X_new}
+
+
+def scaling(tables: Callable[[Matrix, Matrix], Sequence[Matrix]]) -> Function:
+    """An answer that hands the learner `tables(X, X_new)`."""
+
+    def answer(learner: Learner, X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+        old, new = tables(X, X_new)
+        return learner(old, y, new)
+
+    return answer
+
+
+def divided_by(spread: Function) -> Function:
+    return scaling(lambda X, new: [(rows - X.mean(axis=0)) / spread(X) for rows in (X, new)])
+
+
+SCALED_PREDICTIONS = Exercise(
+    scaled_predictions,
+    cases=tables_to_scale,
+    hints=(
+        "Measure the columns once, on the rows that the model learns from. Use those same "
+        "measurements on both tables, then call the learner.",
+        "μ and σ are (n,), and come from X alone. The learner gets (X − μ) / σ, y and "
+        "(X_new − μ) / σ.",
+        """
+        X_scaled, mu, sigma = mlnotes.standardize(___)
+        return learner(___, y, (___ - mu) / sigma)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "own_statistics",
+            "X_new is scaled by its own mean and spread, so the same number means different "
+            "things in the two tables. Use the μ and σ of X for both.",
+            scaling(lambda X, new: (standardize(X)[0], standardize(new)[0])),
+        ),
+        Mistake(
+            "leaks",
+            "μ and σ come from both tables together, so the held-out rows leak into training. "
+            "Take them from X alone.",
+            scaling(lambda X, new: np.split(standardize(np.vstack([X, new]))[0], [len(X)])),
+        ),
+        Mistake(
+            "new_rows_unscaled",
+            "The model learns from scaled rows and is asked about raw ones. Scale X_new too.",
+            scaling(lambda X, new: (standardize(X)[0], new)),
+        ),
+        Mistake(
+            "old_rows_unscaled",
+            "X_new is scaled, but the learner is given the raw X. Pass the scaled one.",
+            scaling(lambda X, new: (X, apply_scaling(new, *standardize(X)[1:]))),
+        ),
+        Mistake(
+            "constant_column",
+            "A column that is constant in X has σ = 0, and dividing by it gives nan. Use 1 "
+            "there, as mlnotes.standardize does.",
+            divided_by(lambda X: X.std(axis=0)),
+        ),
+        Mistake(
+            "by_span",
+            "The columns are divided by their spans. Divide by their standard deviations.",
+            divided_by(lambda X: mean_normalize(X)[2]),
+        ),
+    ],
+    also_right=divided_by(lambda X: [np.std(column) or 1 for column in X.T]),
+)
+
+
+def fold_error_table(
+    learners: Sequence[Learner], X: Matrix, y: Vector, folds: Sequence[Vector], error: Error
+) -> Matrix:
+    """A row for each learner: its error on each fold, after training on all the other rows."""
+    return np.array(
+        [[cross_validated_error(f, X, y, [fold], error) for fold in folds] for f in learners]
+    )
+
+
+def guess_mean(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+    return np.full(len(X_new), np.mean(y))
+
+
+def guess_max(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+    return np.full(len(X_new), np.max(y))
+
+
+def largest_miss(y: Vector, predictions: Vector) -> float:
+    return float(np.max(np.abs(np.subtract(y, predictions))))
+
+
+def contests(rng: Generator) -> Iterator[Case]:
+    hand = {"X": floats([[1], [2], [3]]), "y": floats([2, 4, 9]), "folds": k_folds(np.arange(3), 3)}
+    yield {"learners": [guess_mean, guess_max]} | hand | {"error": rmse}
+    for m, k, error in [(7, 2, rmse), (10, 4, largest_miss), (11, 5, rmse)]:
+        yield {
+            "learners": [quick_line, guess_mean, guess_max],
+            "X": features(rng, m, 2),
+            "y": nonzero(rng, m),
+            "folds": k_folds(rng.permutation(m), k),
+            "error": error,
+        }
+
+
+def training_on(rows: Callable[[Vector, Vector], Vector]) -> Function:
+    """An answer that trains on `rows(all the row numbers, the fold)`."""
+
+    def answer(learners: Any, X: Matrix, y: Vector, folds: Any, error: Error) -> list:
+        pairs = [(rows(np.arange(len(y)), fold), fold) for fold in folds]
+        return [[error(y[b], f(X[a], y[a], X[b])) for a, b in pairs] for f in learners]
+
+    return answer
+
+
+FOLD_ERROR_TABLE = Exercise(
+    fold_error_table,
+    cases=contests,
+    hints=(
+        "Two loops, one inside the other: learners for the rows, folds for the columns.",
+        "table[i, j] = error(y[fold], learner(X[rest], y[rest], X[fold])), for learner i and "
+        "fold j. rest is every row number that is not in the fold.",
+        """
+        table = np.zeros((len(___), len(___)))
+        for j, fold in enumerate(folds):
+            rest = np.delete(np.arange(len(y)), ___)
+            for i, learner in enumerate(learners):
+                table[i, j] = error(___, learner(___, ___, ___))
+        return table
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "transposed",
+            "The table has a row for each fold. It should have a row for each learner.",
+            lambda *arguments: fold_error_table(*arguments).T,
+        ),
+        Mistake(
+            "averaged",
+            "These are the means over the folds. Keep each fold's error: their spread is needed.",
+            lambda *arguments: fold_error_table(*arguments).mean(axis=1),
+        ),
+        Mistake(
+            "flat",
+            "The errors are all in one long list. Start a new row for each learner.",
+            lambda *arguments: fold_error_table(*arguments).ravel(),
+        ),
+        Mistake(
+            "trains_on_everything",
+            "The learner trains on all the rows, the fold included. Leave the fold out.",
+            training_on(lambda rows, fold: rows),
+        ),
+        Mistake(
+            "trains_on_the_fold",
+            "The learner trains on the fold that it is scored on. Train on all the other rows.",
+            training_on(lambda rows, fold: fold),
+        ),
+        Mistake(
+            "always_rmse",
+            "The measure is always the RMSE. Use the error function that is passed in.",
+            lambda learners, X, y, folds, error: fold_error_table(learners, X, y, folds, rmse),
+        ),
+    ],
+    also_right=training_on(np.setdiff1d),
+)
+
+
+def simplest_good_model(errors: Matrix, allowance: float) -> int:
+    """The first row whose mean is within `allowance` standard errors of the lowest mean."""
+    means = errors.mean(axis=1)
+    limit = means.min() + allowance * standard_error(errors[means.argmin()])
+    return int(np.argmax(means <= limit))
+
+
+def error_tables(rng: Generator) -> Iterator[Case]:
+    yield {"errors": floats([[8, 10], [4, 5], [3, 5]]), "allowance": 1.0}
+    yield {"errors": floats([[8, 10], [5, 7], [3, 5], [5, 6]]), "allowance": 0.0}
+    for k, allowance in [(3, 1.0), (4, 2.0), (5, 0.5)]:
+        # Means on both sides of the limit, so close to it that any other limit changes the choice.
+        gaps = allowance * floats([*[6.0] * rng.integers(1, 4), 1.04, 0.96, 0.5, 0, 3])
+        wobble = np.array([nonzero(rng, k) for _ in gaps])
+        wobble -= wobble.mean(axis=1, keepdims=True)
+        wobble /= [[standard_error(row)] for row in wobble]
+        spreads = np.where(gaps == 0, 1.0, 2.0)[:, None]
+        errors = rng.uniform(2, 4) * (12 + gaps[:, None] + spreads * wobble)
+        yield {"errors": errors.round(2), "allowance": allowance}
+
+
+def choosing(margin: Function) -> Function:
+    """An answer whose standard error is `margin(the best row, the table)`."""
+
+    def answer(errors: Matrix, allowance: float) -> int:
+        means = errors.mean(axis=1)
+        limit = means.min() + allowance * margin(errors[means.argmin()], errors)
+        return int(np.flatnonzero(means <= limit)[0])
+
+    return answer
+
+
+SIMPLEST_GOOD_MODEL = Exercise(
+    simplest_good_model,
+    cases=error_tables,
+    hints=(
+        "Find the best row, use it to set a limit, then go down from the top until a mean is at "
+        "or below that limit.",
+        "means is (models,). limit = the lowest mean + allowance · s / √k, where s is the "
+        "std(ddof=1) of that one row, and k is the number of columns.",
+        """
+        means = errors.mean(axis=___)
+        best = errors[___]
+        limit = ___ + allowance * best.std(ddof=1) / np.sqrt(___)
+        return np.flatnonzero(___)[0]
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "lowest_mean",
+            "This is the row with the lowest mean. An earlier row within the limit comes first.",
+            lambda errors, allowance: errors.mean(axis=1).argmin(),
+        ),
+        Mistake(
+            "population_spread",
+            "The limit is a little too tight. The standard error is std(ddof=1), over the square "
+            "root of the number of folds.",
+            choosing(lambda best, errors: best.std() / np.sqrt(len(best))),
+        ),
+        Mistake(
+            "limit_too_wide",
+            "The limit is too generous. Take the spread of the best row alone, and divide it by "
+            "the square root of the number of folds.",
+            choosing(lambda best, errors: best.std(ddof=1)),
+        ),
+        Mistake(
+            "ignores_allowance",
+            "The limit is always one standard error. Multiply that by allowance.",
+            lambda errors, allowance: simplest_good_model(errors, 1),
+        ),
+    ],
+    also_right=choosing(lambda best, errors: np.sqrt(best.var() / (len(best) - 1))),
+)
+
+
+def error_interval(
+    y: Vector, predictions: Vector, resamples: Array, error: Error
+) -> tuple[float, float]:
+    """The 2.5th and 97.5th percentiles of the error over the resamples of the rows."""
+    errors = [error(y[rows], predictions[rows]) for rows in resamples]
+    low, high = np.percentile(errors, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def resampled_tests(rng: Generator) -> Iterator[Case]:
+    hand = {"y": floats([10, 20]), "predictions": floats([11, 27])}
+    yield hand | {"resamples": np.array([[0, 0], [0, 1], [1, 1]]), "error": rmse}
+    for m, count, error in [(5, 8, rmse), (3, 12, largest_miss), (7, 30, rmse)]:
+        y, resamples = nonzero(rng, m), rng.integers(m, size=(count, m))
+        yield {"y": y, "predictions": y + nonzero(rng, m), "resamples": resamples, "error": error}
+
+
+def ends(summary: Function, paired: bool = True) -> Function:
+    """An answer that returns `summary(the errors of the resamples)`."""
+    return lambda y, predictions, resamples, error: tuple(
+        summary(
+            [error(y[rows], predictions[rows] if paired else predictions) for rows in resamples]
+        )
+    )
+
+
+ERROR_INTERVAL = Exercise(
+    error_interval,
+    results=("low", "high"),
+    cases=resampled_tests,
+    hints=(
+        "Each row of resamples is a pretend test set. Score each, and keep the scores in a list.",
+        "For each row of row numbers: error(y[rows], predictions[rows]). Then take two "
+        "percentiles of that list.",
+        """
+        errors = [error(___, ___) for rows in resamples]
+        low, high = np.percentile(___, [___, ___])
+        return low, high
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "unpaired",
+            "Only y is resampled, so targets meet the wrong predictions. Index both by the rows.",
+            ends(lambda errors: np.percentile(errors, [2.5, 97.5]), paired=False),
+        ),
+        Mistake(
+            "fractions",
+            "np.percentile counts from 0 to 100. Ask for 2.5 and 97.5, not 0.025 and 0.975.",
+            ends(lambda errors: np.percentile(errors, [0.025, 0.975])),
+        ),
+        Mistake(
+            "middle_ninety",
+            "From 5 to 95 is the middle 90%. The middle 95% leaves out 2.5% at each end.",
+            ends(lambda errors: np.percentile(errors, [5, 95])),
+        ),
+        Mistake(
+            "extremes",
+            "These are the smallest and largest errors, which spread further the more resamples "
+            "you draw. Take the two percentiles.",
+            ends(lambda errors: (min(errors), max(errors))),
+        ),
+        Mistake(
+            "always_rmse",
+            "The measure is always the RMSE. Use the error function that is passed in.",
+            lambda y, predictions, rows, error: error_interval(y, predictions, rows, rmse),
+        ),
+    ],
+    also_right=ends(lambda errors: np.quantile(errors, [0.025, 0.975])),
+)
+
+BAR = 0.85  # the accuracy that the challenge demands
+
+
+def name_the_penguins(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+    """One of many sound answers: logistic regression on standardised columns."""
+    return scaled_predictions(
+        lambda X, y, new: LogisticRegression().fit(X, y).predict(new), X, y, X_new
+    )
+
+
+def colonies(rng: Generator) -> Iterator[Case]:
+    penguins = datasets.penguins()
+    X = (penguins.X / [10, 10, 10, 1]).round(2)  # centimetres and grams
+    for _ in range(3):
+        known, new, y, truth = train_test_split(X, penguins.y, rng.permutation(len(X)), 0.45)
+        yield {"X": known, "y": y, "X_new": new, "truth": truth}
+
+
+def reaches_the_bar(case: Case, result: Vector) -> str | None:
+    truth = case["truth"]
+    if not set(result.tolist()) <= set(case["y"].tolist()):
+        return "some predictions are not species. Return the names, written as they are in y."
+    if accuracy(truth, result) >= BAR:
+        return None
+    right = int(np.sum(truth == result))
+    return f"it names {right} of {len(truth)} held-out penguins rightly, short of {BAR:.0%}."
+
+
+def neighbors(k: int) -> Learner:
+    return lambda X, y, X_new: KNeighborsClassifier(k).fit(X, y).predict(X_new)
+
+
+GRAMS = "Neighbours on the raw columns go by body mass alone, since grams dwarf centimetres."
+
+NAME_THE_PENGUINS = Exercise(
+    name_the_penguins,
+    cases=colonies,
+    judge=reaches_the_bar,
+    hints=(
+        "Run the study above on datasets.penguins(), and see which models do well.",
+        "Fit a classifier to X, (m, 4), and y, and return its (p,) predictions for X_new. If it "
+        "measures distances, scale both tables by the μ and σ of X.",
+        """
+        X_scaled, mu, sigma = mlnotes.standardize(X)
+        model = models.___().fit(___, y)
+        return model.predict(___)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "baseline",
+            "Every penguin gets the commonest species. Does the model see the measurements, and "
+            "is X_new on the same scale as the rows that it learnt from?",
+            lambda X, y, X_new: np.full(len(X_new), baseline_guess(y, True)),
+        ),
+        Mistake("unscaled_neighbors", f"{GRAMS} Scale first.", neighbors(5)),
+        Mistake("unscaled_three_neighbors", f"{GRAMS} Scale first.", neighbors(3)),
+        Mistake("unscaled_nearest", f"{GRAMS} Scale first.", neighbors(1)),
+        Mistake(
+            "new_rows_unscaled",
+            "Every penguin is called a Gentoo, the largest species. That happens when a model "
+            "learns from scaled rows and is asked about raw ones: scale X_new too.",
+            lambda X, y, X_new: np.full(len(X_new), "Gentoo"),
+        ),
+    ],
+    also_right=lambda X, y, X_new: list(scaled_predictions(neighbors(3), X, y, X_new)),
+)
+
+SPLIT_FIRST = Quiz(
+    "split_first",
+    right="c",
+    options={
+        "a": "Shuffling makes it worse: it scatters each patient's visits over both sides.",
+        "b": "More test rows would measure the wrong thing more precisely. Nearly all of them "
+        "would still be from patients whom the model knows.",
+        "c": "The test should differ from the training rows as the future will: by being other "
+        "people. Otherwise a model scores well just by recognising the patient.",
+        "d": "Every fold would hold patients who are in the other folds too: the same leak, "
+        "five times over.",
+    },
+    hints=["What could nearest neighbours do with a test row whose patient it has already seen?"],
+)
+
+SECOND_LOOK = Quiz(
+    "second_look",
+    right="d",
+    options={
+        "a": "No model trained on those rows, but you chose by them. Choosing is fitting too.",
+        "b": "A winner is picked partly for being lucky on these rows. Luck lowers its error.",
+        "c": "Each score alone is as likely high as low. The lowest of twenty is not: you picked "
+        "it for being low.",
+        "d": "The lowest of many noisy scores is partly luck. The test set has become a "
+        "validation set, and an honest figure now needs fresh rows.",
+    },
+    hints=["Twenty people each toss ten coins. Will the one with most heads do as well next time?"],
+)
+
+OUT_OF_DATE = Quiz(
+    "out_of_date",
+    right="a",
+    options={
+        "a": "Shuffled folds test on years that the model has seen. Holding out the latest years "
+        "rehearses the real job, which is to reach beyond them.",
+        "b": "With more folds the held-out cars are still from the same years as the rest.",
+        "c": "The bootstrap redraws the rows that you have. It measures the luck of the draw, and "
+        "knows nothing of rows of another kind.",
+        "d": "A more flexible model fits the old years more closely. It has seen no more of the "
+        "new ones, and shuffled folds would not show that.",
+    },
+    hints=[
+        "How do the new cars differ from the old? Which check makes its held-out rows differ so?"
+    ],
+)
