@@ -1,0 +1,547 @@
+"""Lesson 17: impurity, gain, the best question, and a tree of such questions."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.checking.exercise import Function
+from mlnotes.exercises.inputs import floats
+
+Tree: TypeAlias = dict[str, Any]  # {"label": ...}, or a feature, a threshold, a left and a right
+Split: TypeAlias = tuple[int, float, float]  # feature, threshold, gain
+
+BETWEEN = "A threshold lies between two values, so no value equals it."
+
+
+def shares_of(y: Vector) -> Vector:
+    return np.unique(y, return_counts=True)[1] / len(y)
+
+
+def gini_impurity(y: Vector) -> float:
+    """The chance that two labels, drawn with replacement, differ."""
+    return float(1 - np.sum(shares_of(y) ** 2))
+
+
+def groups(rng: Generator) -> Iterator[Case]:
+    yield {"y": np.array([0, 0, 0, 1])}
+    yield {"y": np.array([2, 2, 2])}
+    for classes in ([0, 1, 2], [1, 3], [0, 1, 2, 4]):
+        counts = rng.choice(np.arange(1, 7), len(classes), replace=False)
+        yield {"y": rng.permutation(np.repeat(classes, counts))}
+
+
+GINI_IMPURITY = Exercise(
+    gini_impurity,
+    cases=groups,
+    hints=(
+        "Count each class, and turn the counts into shares of the group.",
+        "1 − Σ p², where p = counts / m has one entry for each class.",
+        """
+        shares = np.bincount(___) / ___
+        return 1 - np.sum(___)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "purity",
+            "This is the chance that two labels are the same. Subtract it from 1.",
+            lambda y: np.sum(shares_of(y) ** 2),
+        ),
+        Mistake(
+            "counts_for_shares",
+            "The counts are squared as they are. Divide them by the size of the group first.",
+            lambda y: 1 - np.sum(np.bincount(y) ** 2),
+        ),
+        Mistake(
+            "always_zero",
+            "The shares always add up to 1, so this is always 0. Square each one before adding.",
+            lambda y: 0.0,
+        ),
+        Mistake(
+            "error_rate",
+            "This uses the largest share alone. Add up the square of every class's share.",
+            lambda y: 1 - shares_of(y).max(),
+        ),
+        Mistake(
+            "two_classes_only",
+            "Only classes 0 and 1 are counted. There can be any number of classes.",
+            lambda y: 1 - np.mean(y == 0) ** 2 - np.mean(y == 1) ** 2,
+        ),
+        Mistake(
+            "three_classes_only",
+            "Only classes 0, 1 and 2 are counted. There can be any number of classes.",
+            lambda y: 1 - sum(np.mean(y == label) ** 2 for label in range(3)),
+        ),
+    ],
+    also_right=lambda y: np.mean(y[:, None] != y),
+)
+
+
+def split_gain(y: Vector, goes_left: Vector) -> float:
+    """The impurity of y, less that of its two sides, each weighted by its share of the rows."""
+    return gini_impurity(y) - impurity_after(y, goes_left, goes_left.mean())
+
+
+def impurity_after(y: Vector, goes_left: Vector, weight: float) -> float:
+    return weight * gini_impurity(y[goes_left]) + (1 - weight) * gini_impurity(y[~goes_left])
+
+
+def divided_groups(rng: Generator) -> Iterator[Case]:
+    yield {"y": np.array([0, 0, 1, 0, 1]), "goes_left": np.arange(5) < 2}
+    for m, on_left in ((8, 3), (11, 7), (13, 4)):
+        y = np.r_[0, 1, rng.integers(3, size=m - 4), 1, 2]  # neither side is pure
+        order = rng.permutation(m)
+        yield {"y": y[order], "goes_left": order < on_left}
+
+
+SPLIT_GAIN = Exercise(
+    split_gain,
+    cases=divided_groups,
+    hints=(
+        "Pick out the labels on each side. A side counts in proportion to its number of rows.",
+        "G(y) − (m_left · G(left) + m_right · G(right)) / m. The right side is y[~goes_left].",
+        """
+        left, right = y[___], y[___]
+        after = (len(left) * ___ + len(right) * ___) / ___
+        return ___ - after
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "sides_count_equally",
+            "The two sides count equally here. Weight each by its share of the rows.",
+            lambda y, left: gini_impurity(y) - impurity_after(y, left, 0.5),
+        ),
+        Mistake(
+            "no_weights",
+            "Both impurities are subtracted in full. Weight each by its side's share of the rows.",
+            lambda y, left: gini_impurity(y) - 2 * impurity_after(y, left, 0.5),
+        ),
+        Mistake(
+            "weights_swapped",
+            "Each side has the other's weight. The left impurity goes with the left share.",
+            lambda y, left: gini_impurity(y) - impurity_after(y, left, 1 - left.mean()),
+        ),
+        Mistake(
+            "impurity_after",
+            "This is the impurity that remains. The gain is the impurity before, minus this.",
+            lambda y, left: impurity_after(y, left, left.mean()),
+        ),
+        Mistake(
+            "sizes_for_shares",
+            "The weights are numbers of rows. Divide them by m, so that they add up to 1.",
+            lambda y, left: gini_impurity(y) - len(y) * impurity_after(y, left, left.mean()),
+        ),
+        Mistake(
+            "right_side_added",
+            "The right side's impurity is added. Put brackets round both sides, and subtract that.",
+            lambda y, left: split_gain(y, left) + 2 * np.mean(~left) * gini_impurity(y[~left]),
+        ),
+    ],
+    also_right=lambda y, left: sum(
+        side.mean() * (gini_impurity(y) - gini_impurity(y[side])) for side in (left, ~left)
+    ),
+)
+
+
+def midpoints(x: Vector) -> Vector:
+    values = np.unique(x)
+    return (values[:-1] + values[1:]) / 2
+
+
+def questions(
+    X: Matrix, y: Vector, cuts: Callable[[Vector], Vector] = midpoints
+) -> Iterator[Split]:
+    """Every question that gains anything."""
+    for feature, column in enumerate(X.T):
+        for threshold in cuts(column):
+            if (gain := split_gain(y, column <= threshold)) > 1e-12:
+                yield feature, float(threshold), gain
+
+
+def best_of(splits: Iterator[Split]) -> Split:
+    return max(splits, key=lambda split: round(split[2], 12), default=(0, 0.0, 0.0))
+
+
+def best_split(X: Matrix, y: Vector) -> Split:
+    """The feature, threshold and gain of the best question; zeros if none gains anything."""
+    return best_of(questions(X, y))
+
+
+def clear_cut(X: Matrix, y: Vector, depth: int) -> bool:
+    """Whether no tie between questions arises, down to this depth."""
+    if depth == 0 or gini_impurity(y) == 0:
+        return True
+    gains = sorted(gain for *_, gain in questions(X, y))
+    if len(gains) < 2 or gains[-1] - gains[-2] < 1e-6:
+        return False
+    feature, threshold, _ = best_split(X, y)
+    left = X[:, feature] <= threshold
+    return all(clear_cut(X[side], y[side], depth - 1) for side in (left, ~left))
+
+
+def table(rng: Generator, m: int, n: int, depth: int) -> Case:
+    """Rows with repeated values and three classes, from which only one tree can grow."""
+    while True:
+        X, y = rng.integers(-3, 6, (m, n)) * np.arange(1.0, n + 1), rng.integers(3, size=m)
+        if gini_impurity(y) > 0.5 and clear_cut(X, y, depth):
+            return {"X": X, "y": y}
+
+
+def four_birds() -> Case:
+    return {"X": floats([[1, 5], [2, 9], [3, 3], [4, 7]]), "y": np.array([0, 1, 0, 1])}
+
+
+def tables(rng: Generator) -> Iterator[Case]:
+    yield four_birds()
+    for m, n in ((7, 2), (9, 3), (12, 4)):
+        yield table(rng, m, n, 1)
+    values = np.sort(rng.choice(20, 5, replace=False)).astype(float)[:, None]
+    yield {"X": values, "y": np.array([1, 0, 0, 0, 0])}  # the first cut wins
+    yield {"X": np.c_[0 * values, values], "y": np.array([2, 2, 2, 2, 1])}  # the very last does
+    yield {"X": values, "y": np.ones(5, dtype=int)}
+
+
+BEST_SPLIT = Exercise(
+    best_split,
+    results=("feature", "threshold", "gain"),
+    cases=tables,
+    hints=(
+        "Two loops, one over the columns and one over that column's thresholds. Remember the best "
+        "question so far, starting from 0, 0, 0.",
+        "With values = np.unique(X[:, j]), the thresholds are (values[:-1] + values[1:]) / 2. "
+        "Each is scored by split_gain(y, X[:, j] <= threshold).",
+        """
+        best = (0, 0.0, 0.0)
+        for feature in range(___):
+            values = np.unique(___)
+            for threshold in ___:
+                gain = split_gain(y, ___)
+                if gain > ___:
+                    best = ___
+        return best
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "threshold_on_a_value",
+            "The threshold is one of the values. Put it halfway to the next value up.",
+            lambda X, y: best_of(questions(X, y, lambda x: np.unique(x)[:-1])),
+        ),
+        Mistake(
+            "first_feature_only",
+            "Only column 0 is searched. Try every column, and return after both loops.",
+            lambda X, y: best_split(X[:, :1], y),
+        ),
+        Mistake(
+            "last_feature_only",
+            "Only the last column counts. Set the best so far once, before both loops.",
+            lambda X, y: best_of(q for q in questions(X, y) if q[0] == X.shape[1] - 1),
+        ),
+        Mistake(
+            "last_gain_wins",
+            "This is the last question that gains anything. When you keep a question, keep its "
+            "gain too, as the one to beat.",
+            lambda X, y: [(0, 0.0, 0.0), *questions(X, y)][-1],
+        ),
+        Mistake(
+            "last_threshold_missed",
+            "The highest threshold of each column is never tried: the loop stops one short.",
+            lambda X, y: best_of(questions(X, y, lambda x: midpoints(x)[:-1])),
+        ),
+        Mistake(
+            "asks_for_nothing",
+            "When no question gains anything, return 0, 0, 0. Start from that, and replace it only "
+            "for a gain that is strictly greater.",
+            lambda X, y: best_split(X, y) if gini_impurity(y) else (0, midpoints(X[:, 0])[0], 0.0),
+        ),
+    ],
+    equivalent={
+        "gain = split_gain(y, column < threshold)": BETWEEN,
+        "gain = split_gain(y, column >= threshold)": "Swapping the sides leaves the gain the same.",
+    },
+    also_right=lambda X, y: sorted([(0, 0, 0), *questions(X, y)], key=lambda q: q[2])[-1],
+)
+
+
+def commonest(y: Vector) -> int:
+    return int(np.bincount(y).argmax())
+
+
+def grower(
+    label: Function = commonest, sides: tuple[str, str] = ("left", "right"), spent: int = 1
+) -> Function:
+    """A way to grow a tree: how leaves are labelled, where rows go, and what a level costs."""
+
+    def grow(X: Matrix, y: Vector, depth: int) -> Tree:
+        feature, threshold, gain = best_split(X, y) if depth else (0, 0.0, 0.0)
+        if gain == 0:
+            return {"label": label(y)}
+        left = X[:, feature] <= threshold
+        below = [grow(X[rows], y[rows], depth - spent) for rows in (left, ~left)]
+        return {"feature": feature, "threshold": threshold, **dict(zip(sides, below))}
+
+    return grow
+
+
+def grow_tree(X: Matrix, y: Vector, depth: int) -> Tree:
+    """The tree of best questions that asks no row more than `depth` of them."""
+    return grower()(X, y, depth)
+
+
+def with_bare_leaves(tree: Tree) -> Tree | int:
+    if "label" in tree:
+        return tree["label"]
+    return tree | {side: with_bare_leaves(tree[side]) for side in ("left", "right")}
+
+
+def tables_and_depths(rng: Generator) -> Iterator[Case]:
+    yield four_birds() | {"depth": 2}
+    for m, n, depth in ((6, 2, 0), (9, 3, 1), (14, 2, 2)):
+        yield table(rng, m, n, depth) | {"depth": depth}
+    yield {"X": floats([[1], [1], [1], [4], [4]]), "y": np.array([0, 2, 2, 1, 0]), "depth": 3}
+
+
+GROW_TREE = Exercise(
+    grow_tree,
+    cases=tables_and_depths,
+    equivalent={"goes_left = X[:, feature] < threshold": BETWEEN},
+    hints=(
+        "First decide whether to stop. If not, divide both X and y by the best question, and let "
+        "grow_tree itself deal with each side.",
+        "Stop if depth == 0 or gain == 0, with the label np.bincount(y).argmax(). Otherwise the "
+        "left tree grows from X[goes_left] and y[goes_left], with depth − 1.",
+        """
+        feature, threshold, gain = best_split(X, y)
+        if ___ or ___:
+            return {"label": ___}
+        goes_left = ___
+        left = grow_tree(___, ___, ___)
+        right = grow_tree(___, ___, ___)
+        return {"feature": feature, "threshold": threshold, "left": left, "right": right}
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "one_level_too_deep",
+            "The tree asks one question too many. At depth 0 it must be a leaf.",
+            lambda X, y, depth: grower()(X, y, depth + 1),
+        ),
+        Mistake(
+            "one_level_too_shallow",
+            "The tree stops a level early. At depth 1 it may still ask one question.",
+            lambda X, y, depth: grower()(X, y, max(depth - 1, 0)),
+        ),
+        Mistake(
+            "depth_not_lowered",
+            "The tree never runs out of depth. Grow each side with depth − 1.",
+            grower(spent=0),
+        ),
+        Mistake(
+            "sides_swapped",
+            'The two sides are swapped. Rows at or below the threshold belong under "left".',
+            grower(sides=("right", "left")),
+        ),
+        Mistake(
+            "bare_leaves",
+            'The leaves are bare numbers. Put each in a dictionary: {"label": ...}.',
+            lambda X, y, depth: with_bare_leaves(grower()(X, y, depth)),
+        ),
+        Mistake(
+            "first_label",
+            "Each leaf takes its first row's label. A leaf can be mixed: take the commonest.",
+            grower(label=lambda y: y[0]),
+        ),
+        Mistake(
+            "count_for_label",
+            "Each leaf holds the largest count. Use argmax, which gives the class that has it.",
+            grower(label=lambda y: np.bincount(y).max()),
+        ),
+    ],
+    also_right=lambda X, y, depth: grower(lambda y: max(sorted(y), key=list(y).count))(X, y, depth),
+)
+
+
+def leaf_label(tree: Tree, row: Vector, goes_left: Function = np.less_equal) -> int:
+    if "label" in tree:
+        return int(tree["label"])
+    side = "left" if goes_left(row[tree["feature"]], tree["threshold"]) else "right"
+    return leaf_label(tree[side], row, goes_left)
+
+
+def predict_with_tree(tree: Tree, X: Matrix) -> Vector:
+    """The label of the leaf that each row reaches."""
+    return np.array([leaf_label(tree, row) for row in X])
+
+
+def question(feature: int, threshold: float, left: Tree | int, right: Tree | int) -> Tree:
+    yes, no = (side if isinstance(side, dict) else {"label": side} for side in (left, right))
+    return {"feature": feature, "threshold": threshold, "left": yes, "right": no}
+
+
+def trees_and_rows(rng: Generator) -> Iterator[Case]:
+    yield {"tree": question(1, 6.0, 0, 1), "X": floats([[9, 2], [1, 8], [3, 6]])}
+    for m in (7, 12):
+        a, b, c, d = rng.integers(2, 7, 4).astype(float).tolist()
+        tree = question(2, a, question(0, b, 1, question(1, c, 2, 0)), question(1, d, 3, 1))
+        yield {"tree": tree, "X": np.vstack([[b + 1, c, a], rng.integers(9, size=(m, 3))])}
+    yield {"tree": {"label": 2}, "X": floats([[1, 5], [4, 3], [0, 0]])}
+
+
+PREDICT_WITH_TREE = Exercise(
+    predict_with_tree,
+    cases=trees_and_rows,
+    hints=(
+        "For each row, start at the top and keep stepping down until you stand on a leaf.",
+        'While "label" is not in node: move to node["left"] if row[node["feature"]] <= '
+        'node["threshold"], and otherwise to node["right"].',
+        """
+        labels = []
+        for row in X:
+            node = ___
+            while "label" not in node:
+                node = node["left"] if ___ else ___
+            labels.append(___)
+        return np.array(labels)
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "equal_goes_right",
+            "A value equal to the threshold goes left. Use <=, not <.",
+            lambda tree, X: [leaf_label(tree, row, np.less) for row in X],
+        ),
+        Mistake(
+            "sides_swapped",
+            "The rows go the wrong way. At or below the threshold is left.",
+            lambda tree, X: [leaf_label(tree, row, np.greater) for row in X],
+        ),
+        Mistake(
+            "stays_on_first_leaf",
+            "Every row gets the first row's label. Go back to the top of the tree for each row.",
+            lambda tree, X: [leaf_label(tree, X[0])] * len(X),
+        ),
+    ],
+    also_right=lambda tree, X: [leaf_label(tree, row, lambda a, b: not a > b) for row in X],
+)
+
+
+def stump_by(error: Function, value: Function = np.mean, cuts: Function = midpoints) -> Function:
+    """A way to fit a stump: how a side is scored, what it predicts, and where cuts may fall."""
+
+    def fit(x: Vector, y: Vector) -> tuple[float, float, float]:
+        cut = min(cuts(x), key=lambda cut: error(y[x <= cut]) + error(y[x > cut]))
+        return float(cut), float(value(y[x <= cut])), float(value(y[x > cut]))
+
+    return fit
+
+
+def squared_error(y: Vector) -> float:
+    return float(np.sum((y - y.mean()) ** 2))
+
+
+def regression_stump(x: Vector, y: Vector) -> tuple[float, float, float]:
+    """The threshold that leaves the least squared error, and the mean of y on each side of it."""
+    return stump_by(squared_error)(x, y)
+
+
+def scatters(rng: Generator) -> Iterator[Case]:
+    yield {"x": floats([1, 2, 4]), "y": floats([30, 26, 14])}
+    yield {"x": np.arange(8.0), "y": floats([2, 1, 3, 1, 5, 4, 6, 10])}  # variances choose 6.5
+    yield {"x": floats([3, 1, 2, 5]), "y": floats([2, 9, 1, 3])}
+    for m in (6, 9, 12, 15):
+        x = rng.permutation(np.r_[1, 8, rng.integers(10, size=m - 2)]).astype(float)
+        yield {"x": x, "y": rng.normal(20, 6, m).round(4)}
+
+
+REGRESSION_STUMP = Exercise(
+    regression_stump,
+    results=("threshold", "left_mean", "right_mean"),
+    cases=scatters,
+    equivalent={
+        "left, right = (y[x <= threshold], y[x >= threshold])": BETWEEN,
+        "left, right = (y[x < threshold], y[x > threshold])": BETWEEN,
+    },
+    hints=(
+        "Search the same thresholds as in best_split, but keep the one with the least error.",
+        "A side's error is np.sum((side − side.mean()) ** 2). Add the errors of the two sides.",
+        """
+        values, least = np.unique(x), np.inf
+        for threshold in ___:
+            left, right = ___, ___
+            error = ___ + ___
+            if error < least:
+                least, best = error, (___, ___, ___)
+        return best
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "variances_added",
+            "Each side's squared errors are averaged, so a tiny side counts as much as a large "
+            "one. Sum them.",
+            stump_by(np.var),
+        ),
+        Mistake(
+            "threshold_on_a_value",
+            "The threshold is one of the values. Put it halfway to the next value up.",
+            stump_by(squared_error, cuts=lambda x: np.unique(x)[:-1]),
+        ),
+        Mistake(
+            "largest_error",
+            "This is the worst threshold. A gain should be large, but an error should be small.",
+            stump_by(lambda y: -squared_error(y)),
+        ),
+        Mistake(
+            "means_of_last_cut",
+            "The means are those of the last threshold tried. Keep them along with the best one.",
+            lambda x, y: (..., y[x < x.max()].mean(), y[x == x.max()].mean()),
+        ),
+    ],
+    also_right=stump_by(lambda y: len(y) * np.var(y)),
+)
+
+SAME_ANSWER_TWICE = Quiz(
+    "same_answer_twice",
+    right="c",
+    options={
+        "a": "With no gain, grow_tree makes a leaf. So this question did gain something.",
+        "b": "A leaf takes its commonest label, and Gentoo is the commonest on both sides.",
+        "c": "Gini rewards purer groups, whether or not the vote changes. It has set the doubtful "
+        "birds apart, where a further question could sort them.",
+        "d": "The tree has never seen the test birds. Every question comes from the training set.",
+    },
+    hints=["Does split_gain look at which class wins on each side, or at something else?"],
+)
+
+FLIPPERS_IN_METERS = Quiz(
+    "flippers_in_meters",
+    right="a",
+    options={
+        "a": "A gain depends only on which birds fall on each side, and their order is unchanged. "
+        "Trees need no feature scaling.",
+        "b": "That would happen to nearest neighbours, which add up distances. A tree never "
+        "compares one column's numbers with another's.",
+        "c": "That is a trouble of gradient descent. A tree takes no steps: it tries every cut.",
+        "d": "There is one threshold between each two neighbouring values, whatever their unit.",
+    },
+    hints=["split_gain is given the labels and a mask. Would any of the masks be different?"],
+)
+
+HEAVIER_THAN_ANY = Quiz(
+    "heavier_than_any",
+    right="d",
+    options={
+        "a": "A line would carry the trend on. A leaf holds one number, and has no slope.",
+        "b": "The overall mean is the answer before any question. This car still goes down the "
+        "tree, to the right every time.",
+        "c": "Every question can be answered for any weight, so every car reaches a leaf.",
+        "d": "It is above every threshold, so it lands with the heaviest training cars and gets "
+        "their mean. Beyond its data, a tree is flat.",
+    },
+    hints=["Walk the car down the tree. How does it answer each question about its weight?"],
+)
