@@ -1,0 +1,415 @@
+"""Lesson 22: the two steps of k-means, its cost, its start, and a use for its centres."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.random import Generator
+
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.checking.exercise import Function
+from mlnotes.exercises.inputs import floats
+from mlnotes.models.distances import squared_distances
+from mlnotes.models.kmeans import assign_clusters, inertia, update_centers
+
+SHAPES = [(7, 2, 3), (10, 3, 4), (13, 4, 2), (16, 2, 5)]  # rows, columns, centres
+
+
+def three_points() -> Case:
+    return {"X": floats([[0, 0], [2, 0], [5, 4]]), "centers": floats([[0, 1], [5, 2]])}
+
+
+def scattered(rng: Generator) -> Iterator[Case]:
+    """Rows and centres, with digits enough that no two distances are all but equal."""
+    for m, n, k in SHAPES:
+        yield {"X": rng.normal(1, 3, (m, n)).round(4), "centers": rng.normal(1, 2, (k, n)).round(4)}
+
+
+def rows_and_centers(rng: Generator) -> Iterator[Case]:
+    yield three_points()
+    yield {"X": floats([[0, 0], [2, 0], [4, 0]]), "centers": floats([[3, 0], [1, 0]])}  # ties
+    yield {"X": floats([[0, 0], [9, 9], [7, 0]]), "centers": floats([[5, 0], [3, 3]])}
+    yield from scattered(rng)
+
+
+def gaps(X: Matrix, centers: Matrix) -> Matrix:
+    """(m, k, n): each row minus each centre."""
+    return X[:, None] - centers
+
+
+def last_smallest(table: Matrix) -> Vector:
+    return table.shape[1] - 1 - table[:, ::-1].argmin(axis=1)
+
+
+ASSIGN_CLUSTERS = Exercise(
+    assign_clusters,
+    cases=rows_and_centers,
+    hints=(
+        "Make the table of distances from every row to every centre, then look along each row.",
+        "squared_distances(X, centers) is (m, k). You want the place of each row's smallest entry.",
+        "return squared_distances(___, ___).argmin(axis=___)",
+    ),
+    mistakes=[
+        Mistake(
+            "wrong_axis",
+            "This is the closest row to each centre. Find the closest centre to each row.",
+            lambda X, centers: squared_distances(X, centers).argmin(axis=0),
+        ),
+        Mistake(
+            "distance_for_index",
+            "These are the smallest squared distances. argmin gives the centre that has each.",
+            lambda X, centers: squared_distances(X, centers).min(axis=1),
+        ),
+        Mistake(
+            "farthest",
+            "Each row has gone to its farthest centre. Take the smallest distance.",
+            lambda X, centers: squared_distances(X, centers).argmax(axis=1),
+        ),
+        Mistake(
+            "squares_the_sum",
+            "Differences of opposite sign cancel. Square each one, then add them up.",
+            lambda X, centers: (gaps(X, centers).sum(axis=2) ** 2).argmin(axis=1),
+        ),
+        Mistake(
+            "absolute_differences",
+            "This adds up absolute differences. A straight-line distance adds up their squares.",
+            lambda X, centers: abs(gaps(X, centers)).sum(axis=2).argmin(axis=1),
+        ),
+        Mistake(
+            "tie_goes_to_last",
+            "A tie has gone to the later centre. Change centre only for a smaller distance.",
+            lambda X, centers: last_smallest(squared_distances(X, centers)),
+        ),
+    ],
+    also_right=lambda X, centers: [np.linalg.norm(centers - row, axis=1).argmin() for row in X],
+)
+
+
+def labelled(rng: Generator) -> Iterator[Case]:
+    """Labels that owe nothing to the distances. In each generated case, one cluster is empty."""
+    yield three_points() | {"labels": np.array([0, 0, 1])}
+    for case in scattered(rng):
+        used = rng.permutation(len(case["centers"]))[1:]
+        yield case | {"labels": rng.permutation(np.resize(used, len(case["X"])))}
+
+
+def moving_to(middle: Function, empty: Function = lambda center: center) -> Function:
+    """An update, given where a cluster's rows send its centre, and where an empty one goes."""
+    return lambda X, labels, centers: np.array(
+        [middle(X[labels == j]) if j in labels else empty(c) for j, c in enumerate(centers)]
+    )
+
+
+def mean_row(rows: Matrix) -> Vector:
+    return rows.mean(axis=0)
+
+
+UPDATE_CENTERS = Exercise(
+    update_centers,
+    cases=labelled,
+    hints=(
+        "Start from a copy of the centres, and overwrite each one that has any rows.",
+        "X[labels == j] is cluster j's rows. Their mean along axis 0 is (n,), the new centre.",
+        """
+        moved = centers.copy()
+        for j in range(___):
+            members = X[___]
+            if len(members) > 0:
+                moved[j] = ___
+        return moved
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "mean_of_nothing",
+            "A cluster with no rows has no mean. Leave its centre where it was.",
+            moving_to(mean_row, lambda center: center * np.nan),
+        ),
+        Mistake(
+            "empty_goes_to_zero",
+            "A centre with no rows has jumped to zero. Start from a copy of centers, not zeros.",
+            moving_to(mean_row, np.zeros_like),
+        ),
+        Mistake(
+            "empty_dropped",
+            "A cluster with no rows has vanished. Keep all k centres, that one unmoved.",
+            lambda X, labels, centers: update_centers(X, labels, centers)[np.unique(labels)],
+        ),
+        Mistake(
+            "no_axis",
+            "All the columns are averaged into one number. Take the mean with axis=0.",
+            moving_to(lambda rows: np.full(rows.shape[1], rows.mean())),
+        ),
+        Mistake(
+            "sums",
+            "These are the sums of each cluster's rows. Divide by how many there are.",
+            moving_to(lambda rows: rows.sum(axis=0)),
+        ),
+    ],
+    also_right=moving_to(lambda rows: sum(rows) / len(rows)),
+)
+
+
+def misses(X: Matrix, labels: Vector, centers: Matrix) -> Vector:
+    """The distance from each row to its own centre."""
+    return np.linalg.norm(X - centers[labels], axis=1)
+
+
+INERTIA = Exercise(
+    inertia,
+    cases=labelled,
+    hints=(
+        "Line up each row with its own centre, and the rest is a sum of squares.",
+        "centers[labels] is (m, n), like X. Square the differences, and add up all of them.",
+        "return np.sum((___ - ___[___]) ** 2)",
+    ),
+    mistakes=[
+        Mistake(
+            "not_squared",
+            "This adds up the distances. Add up their squares: no square root is needed.",
+            lambda *arguments: misses(*arguments).sum(),
+        ),
+        Mistake(
+            "mean_over_rows",
+            "This is the mean over the rows. Inertia is the total.",
+            lambda *arguments: np.mean(misses(*arguments) ** 2),
+        ),
+        Mistake(
+            "mean_over_entries",
+            "This is the mean of the squared differences. Inertia is their sum.",
+            lambda X, labels, centers: inertia(X, labels, centers) / X.size,
+        ),
+        Mistake(
+            "ignores_labels",
+            "Each row is measured to its closest centre. Use the one that labels gives it.",
+            lambda X, labels, centers: squared_distances(X, centers).min(axis=1).sum(),
+        ),
+        Mistake(
+            "every_center",
+            "Each row is measured to every centre. Count only its own.",
+            lambda X, labels, centers: squared_distances(X, centers).sum(),
+        ),
+    ],
+    also_right=lambda *arguments: sum(distance**2 for distance in misses(*arguments)),
+)
+
+
+def centers_after(X: Matrix, centers: Matrix, iters: int) -> Matrix:
+    for _ in range(iters):
+        centers = update_centers(X, assign_clusters(X, centers), centers)
+    return centers
+
+
+def run_kmeans(X: Matrix, centers: Matrix, iters: int) -> tuple[Matrix, Vector]:
+    """The centres after `iters` updates, and each row's closest among those."""
+    centers = centers_after(X, centers, iters)
+    return centers, assign_clusters(X, centers)
+
+
+def journeys(rng: Generator) -> Iterator[Case]:
+    """Centres that start huddled at one end of a long cloud, and so take a while to settle."""
+    yield {"X": floats([[0], [2], [9]]), "centers": floats([[0], [3]]), "iters": 1}
+    for m, n, k, iters in ((20, 2, 3, 2), (30, 3, 4, 3), (25, 2, 2, 1)):
+        X = rng.normal(size=(m, n)).round(4)
+        X[:, 0] += np.arange(m)
+        yield {"X": X, "centers": X[:k].copy(), "iters": iters}
+
+
+RUN_KMEANS = Exercise(
+    run_kmeans,
+    results=("centers", "labels"),
+    cases=journeys,
+    hints=(
+        "Assign and update in turn. After the last update, the labels are out of date.",
+        "Each pass: labels from the current centres, then new centres from those labels. Assign "
+        "once more at the end.",
+        """
+        for _ in range(___):
+            labels = ___
+            centers = ___
+        return centers, ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "stale_labels",
+            "The labels are from before the last update. Assign once more, to the final centres.",
+            lambda X, c, iters: (centers_after(X, c, iters), run_kmeans(X, c, iters - 1)[1]),
+        ),
+        Mistake(
+            "one_iteration",
+            "The centres move only once. Is the return inside the loop, or does each pass start "
+            "from the first centres or the first labels?",
+            lambda X, centers, iters: (centers_after(X, centers, 1), ...),
+        ),
+        Mistake(
+            "one_too_few",
+            "There is one update too few. Make exactly iters of them.",
+            lambda X, centers, iters: (centers_after(X, centers, iters - 1), ...),
+        ),
+        Mistake(
+            "one_too_many",
+            "There is one update too many. Make exactly iters of them.",
+            lambda X, centers, iters: (centers_after(X, centers, iters + 1), ...),
+        ),
+    ],
+    also_right=lambda X, c, iters: [
+        last := centers_after(X, c, iters),
+        squared_distances(last, X).argmin(axis=0),
+    ],
+)
+
+
+def chances_by(weigh: Function) -> Function:
+    """Chances in proportion to a weight, which is worked out from the squared distances."""
+
+    def chances(X: Matrix, centers: Matrix) -> Vector:
+        weights = weigh(squared_distances(X, centers))
+        return weights / weights.sum()
+
+    return chances
+
+
+def seeding_chances(X: Matrix, centers: Matrix) -> Vector:
+    """Each row's chance of being the next centre: its share of the inertia."""
+    return chances_by(lambda table: table.min(axis=1))(X, centers)
+
+
+def seedings(rng: Generator) -> Iterator[Case]:
+    yield {"X": floats([[0], [1], [3]]), "centers": floats([[0]])}
+    for case in scattered(rng):
+        yield case | {"centers": rng.choice(case["X"], len(case["centers"]), replace=False)}
+
+
+SEEDING_CHANCES = Exercise(
+    seeding_chances,
+    cases=seedings,
+    hints=(
+        "Find how badly each row is served by the centres so far, then turn that into shares.",
+        "The smallest entry in each row of squared_distances(X, centers) gives D², of shape (m,). "
+        "Divide by its sum.",
+        """
+        closest = squared_distances(X, centers).___(axis=___)
+        return ___ / ___
+        """,
+    ),
+    mistakes=[
+        Mistake(
+            "not_squared",
+            "These follow the distance. They should follow its square.",
+            chances_by(lambda table: table.min(axis=1) ** 0.5),
+        ),
+        Mistake(
+            "squared_twice",
+            "The distances are squared twice. squared_distances has already done it once.",
+            chances_by(lambda table: table.min(axis=1) ** 2),
+        ),
+        Mistake(
+            "not_normalized",
+            "These are the squared distances. Divide by their sum, so that they add up to 1.",
+            lambda X, centers: squared_distances(X, centers).min(axis=1),
+        ),
+        Mistake(
+            "every_center",
+            "The distances to all the centres count here. Only the closest one should.",
+            chances_by(lambda table: table.sum(axis=1)),
+        ),
+        Mistake(
+            "farthest_center",
+            "This uses each row's farthest centre. Use its closest.",
+            chances_by(lambda table: table.max(axis=1)),
+        ),
+        Mistake(
+            "latest_center",
+            "Only the last centre is considered. Take the closest of them all.",
+            chances_by(lambda table: table[:, -1]),
+        ),
+    ],
+    also_right=lambda X, centers: (
+        misses(X, labels := assign_clusters(X, centers), centers) ** 2 / inertia(X, labels, centers)
+    ),
+)
+
+
+def typical_rows(X: Matrix, centers: Matrix) -> Vector:
+    """The number of the row that is closest to each centre."""
+    return squared_distances(X, centers).argmin(axis=0)
+
+
+def centers_among_rows(rng: Generator) -> Iterator[Case]:
+    yield three_points()
+    yield from scattered(rng)
+
+
+TYPICAL_ROWS = Exercise(
+    typical_rows,
+    cases=centers_among_rows,
+    hints=(
+        "It is the same table of distances as for assign_clusters, read the other way.",
+        "squared_distances(X, centers) is (m, k), and the result is (k,): one row number a column.",
+        "return squared_distances(X, centers).___(axis=___)",
+    ),
+    mistakes=[
+        Mistake(
+            "wrong_axis",
+            "This is the closest centre to each row. Find the closest row to each centre.",
+            lambda X, centers: assign_clusters(X, centers),
+        ),
+        Mistake(
+            "rows_for_numbers",
+            "These are the rows themselves. Return their numbers, so that we can look up labels.",
+            lambda X, centers: X[typical_rows(X, centers)],
+        ),
+        Mistake(
+            "distance_for_index",
+            "These are the smallest squared distances. argmin gives the row that has each.",
+            lambda X, centers: squared_distances(X, centers).min(axis=0),
+        ),
+    ],
+    also_right=lambda X, centers: assign_clusters(centers, X),
+)
+
+SETTLED_CLUSTERS = Quiz(
+    "settled_clusters",
+    right="d",
+    options={
+        "a": "Each step is the best for what the other holds fixed, yet the pair can stick far "
+        "from the best. The unlucky start did just that.",
+        "b": "The same labels give the same means, which give the same labels. Nothing will ever "
+        "move again.",
+        "c": "k-means settles for any k on any data, even when there are no groups at all.",
+        "d": "It is a local minimum. So we run k-means from several starts, and keep the run "
+        "with the lowest inertia.",
+    },
+    hints=["Play all three starts in the explorer to the end, and compare their inertias."],
+)
+
+LOWEST_INERTIA_K = Quiz(
+    "lowest_inertia_k",
+    right="b",
+    options={
+        "a": "Nothing in the inertia knows about species. A fourth centre lowers it further, as "
+        "the curve shows.",
+        "b": "With a centre on every bird the inertia is zero, and nothing has been learned. "
+        "Inertia can compare runs only at the same k.",
+        "c": "One centre has the highest inertia of all. The sum has one term for each bird, "
+        "whatever k is.",
+        "d": "The bend is where the curve flattens, but it goes on falling after that.",
+    },
+    hints=["Can a further centre ever leave a bird farther from its closest one?"],
+)
+
+CLUSTER_NUMBERS = Quiz(
+    "cluster_numbers",
+    right="a",
+    options={
+        "a": "Cluster 3 is just whichever centre was drawn fourth. Someone has to look at a "
+        "cluster to give it a meaning.",
+        "b": "Even perfect clusters would score like this, unless their numbers happened to "
+        "match the digits.",
+        "c": "All the pixels are in the same unit already, and no scaling could tell k-means "
+        "which cluster to call 3.",
+        "d": "More iterations move the centres, but never change which one has which number.",
+    },
+    hints=["Shuffle the starting centres. What changes about the clusters, and what does not?"],
+)
