@@ -17,7 +17,7 @@ class Control:
 
 
 def look(label: str, width: str = "340px") -> dict[str, Any]:
-    layout = widgets.Layout(width=width, max_width="100%", margin="2px 18px 2px 0")
+    layout = widgets.Layout(width=width, max_width="100%", margin="2px 10px 2px 8px")
     return {"description": label, "style": {"description_width": "initial"}, "layout": layout}
 
 
