@@ -9,7 +9,7 @@ from mlnotes.models.checkers.evaluation import (
     lms_update,
     training_targets,
 )
-from mlnotes.models.checkers.games import greedy_player
+from mlnotes.models.checkers.games import greedy_player, play_game
 from mlnotes.models.checkers.rules import from_text
 from mlnotes.models.checkers.training import self_play
 
@@ -87,3 +87,10 @@ def test_what_goes_wrong_is_named(settings, cause):
 def test_weights_must_match_the_features():
     with pytest.raises(ValueError, match="3 weights, but a board has 7 features"):
         greedy_player([1, 2, 3])
+
+
+def test_rounding_never_decides_a_tie():
+    exact = greedy_player(np.array([0, 1, -1, 2, -2, -1, 1.0]))
+    rounded = greedy_player(np.array([0, 0.1, -0.1, 0.2, -0.2, -0.1, 0.1]))
+    for seed in range(5):
+        assert play_game(exact, exact, seed) == play_game(rounded, rounded, seed)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import isclose
 from numbers import Real
 from typing import TypeAlias
 
@@ -32,7 +33,8 @@ def greedy_player(
 ) -> Player:
     """A player that moves to the board of highest value, or with chance `explore` at random.
 
-    It breaks ties at random, so with weights of zero it is the random player.
+    It breaks ties at random, so with weights of zero it is the random player. Values that differ
+    by rounding alone are tied, so that a game is the same on every machine.
     """
     weights, n = weights.copy(), len(features(START))
     if len(weights) != n:
@@ -50,7 +52,8 @@ def greedy_player(
         best = max(values)
         if best != best:
             raise ValueError("A board's value is nan: check its features and the value function.")
-        return random_player([move for move, v in zip(moves, values) if v == best], rng)
+        tied = [move for move, v in zip(moves, values) if isclose(v, best, abs_tol=1e-12)]
+        return random_player(tied, rng)
 
     return choose
 

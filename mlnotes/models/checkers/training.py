@@ -69,17 +69,18 @@ def self_play(
     value: Value = board_value,
     targets: Targets = training_targets,
     update: Update = lms_update,
+    bar: bool = True,
 ) -> Training:
     """Learn weights from zero by playing so many games, a share `explore` of moves at random.
 
     Any of the four functions of `evaluation` can be replaced by your own. `features` may return
-    any number of features.
+    any number of features. A long run shows a progress bar, unless `bar` is false.
     """
     rng = np.random.default_rng(seed)
     weights = np.zeros(len(_vector("features(board)", features(START))))
     history = [weights]
     played: list[Game] = []
-    for _ in progress(games, "Playing"):
+    for _ in progress(games, "Playing") if bar else range(games):
         player = greedy_player(weights, features, value, explore)
         game = play_game(player, player, rng)
         for side in (0, 1):
