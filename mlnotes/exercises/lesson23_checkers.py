@@ -38,7 +38,8 @@ def scattered(rng: Generator, guards: tuple[int, int]) -> Board:
         for side, home, men in ((1, DARK[-4:], guards[0]), (-1, DARK[:4], guards[1])):
             board[rng.choice(home, men + 1, replace=False)] = [side * KING] + [side * MAN] * men
         others = np.repeat([MAN, -MAN, KING, -KING], rng.permutation([1, 2, 3, 5]))
-        board[rng.choice(DARK[4:-4], len(others), replace=False)] = others
+        board[rng.choice(DARK[5:-5], len(others), replace=False)] = others
+        board[[55, 8]] = MAN, -MAN  # just outside the home rows, for a slice that is too long
         if len(set(threatened(found := tuple(board.tolist())))) == 2:
             return found
 

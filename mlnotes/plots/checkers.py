@@ -105,7 +105,7 @@ def explore_training(
         right.invert_yaxis()
 
         def update(games: int, opponent: str) -> str:
-            played = matches[opponent][: np.searchsorted(stages, games, side="right")]
+            played = matches[opponent][: sum(stage <= games for stage in stages)]
             shares = [np.divide([m.wins, m.draws, m.losses], len(m.games)) for m in played]
             for line, share in zip(lines, np.transpose(shares)):
                 line.set_data(stages[: len(played)], 100 * share)
