@@ -31,6 +31,11 @@ def test_no_two_lessons_share_a_name():
     assert len(everything()) == sum(len(of_lesson(lesson)) for lesson in lessons())
 
 
+def test_the_course_is_as_large_as_promised():
+    kinds = [type(item) for item in everything().values()]
+    assert len(lessons()) >= 25 and kinds.count(Exercise) >= 100 and kinds.count(Quiz) >= 50
+
+
 @pytest.mark.parametrize("name", CORE)
 def test_a_core_function_is_the_reference_of_its_exercise(name):
     assert everything()[name].reference is getattr(mlnotes, name)
