@@ -12,6 +12,18 @@ from mlnotes.checking.values import as_numbers, close, like, near, same, shape_o
 
 WHOLE = "Look for //, int(), or an array of whole numbers that was filled with fractions."
 
+
+def filled(rows: slice) -> Callable[[Array], Array]:
+    """What is left of a result when only these rows are stored in an array of zeros."""
+
+    def keep(expected: Array) -> Array:
+        kept = np.zeros_like(expected)
+        kept[rows] = expected[rows]
+        return kept
+
+    return keep
+
+
 # (name, what turns the expected result into the learner's, what was seen, advice)
 TRANSFORMED: list[tuple[str, Callable[[Array], Array], str, str]] = [
     ("sign", np.negative, "has the wrong sign", "Look for a lost minus, or a swapped subtraction."),
@@ -19,6 +31,42 @@ TRANSFORMED: list[tuple[str, Callable[[Array], Array], str, str]] = [
     ("reversed", lambda a: a[:, ::-1], "has its columns in reverse order", "Turn them round."),
     ("truncated", np.trunc, "has lost its fractions", WHOLE),
     ("truncated", np.floor, "has lost its fractions", WHOLE),
+    (
+        "first_only",
+        filled(slice(1)),
+        "has its first entry right, and zeros after it",
+        "Is the return inside the loop, or does every pass store at index 0?",
+    ),
+    (
+        "last_only",
+        filled(slice(-1, None)),
+        "has its last entry right, and zeros before it",
+        "Is the line that stores each entry outside the loop, or the array made anew inside it?",
+    ),
+    (
+        "first_missing",
+        filled(slice(1, None)),
+        "is right but for a 0 in its first entry",
+        "Python counts from 0, so a loop over all the entries starts there.",
+    ),
+    (
+        "last_missing",
+        filled(slice(-1)),
+        "is right but for a 0 in its last entry",
+        "range(n) already stops at n − 1: do not take one off.",
+    ),
+    (
+        "running_total",
+        lambda a: a.cumsum(axis=0),
+        "is the running total of the expected one",
+        "Each entry starts from the one before. Set the total back to 0 for every entry.",
+    ),
+    (
+        "reshaped",
+        lambda a: a.T.reshape(a.shape),
+        "has the right numbers in the wrong places",
+        "reshape refills the rows in reading order. To swap rows and columns, use .T.",
+    ),
     ("absolute", np.abs, "has lost its minus signs", "Take no absolute value here."),
     ("squared", np.square, "is the square of the expected one", "Is a square root missing?"),
     ("rooted", np.sqrt, "is the square root of the expected one", "Take no square root here."),
@@ -59,6 +107,12 @@ def related(attempt: Attempt) -> Finding | None:
     for name, change, seen, advice in TRANSFORMED:
         if always(pairs, change, tolerance):
             return Finding(name, f"{what} {seen}.", advice)
+    if all(close(a, b, tolerance) or close(a, np.trunc(b), tolerance) for a, b in pairs):
+        advice = (
+            "An array of whole numbers drops them, and np.vectorize makes one whenever its first "
+            "result is an int: write 0.0 for 0."
+        )
+        return Finding("truncated", f"{what} has lost its fractions on some cases.", advice)
     for digits in range(6):
         if all(close(got, expected.round(digits), 1e-12) for got, expected in pairs):
             return Finding("rounded", f"{what} is rounded.", "Return it with all its digits.")
@@ -76,6 +130,12 @@ def scaled(attempt: Attempt, what: str, pairs: Pairs) -> Finding | None:
     fits = all(close(a, np.nan_to_num(r) * b, 1e-5) for (a, b), r in zip(pairs, ratios))
     if known.sum() < 2 or not fits:
         return None
+    for name, size in sizes_of(attempt).items():
+        twice = (2 * size / ratios)[known]  # twice, as the number may stand for 2m
+        fixed = close(twice, np.full_like(twice, twice[0].round()), 1e-6) and 5 < twice[0] < np.inf
+        if name.startswith("len") and fixed and len(set(size[known])) > 1:
+            seen = f"it divides by a fixed number, whatever {name} is."
+            return Finding("fixed_size", seen, f"Take the count from the arguments: {name}.")
     for words, sizes, advice in factors(attempt):
         rest = (ratios / sizes)[known]
         if close(rest, np.full_like(rest, rest[0]), 1e-5) and rest[0]:
@@ -83,6 +143,8 @@ def scaled(attempt: Attempt, what: str, pairs: Pairs) -> Finding | None:
             number = str(simple) if abs(simple - rest[0]) < 1e-5 else f"{rest[0]:.5g}"
             if words and not simple:
                 continue
+            if rest[0] < 0:
+                advice += " The sign is wrong too: look for a swapped subtraction or a stray minus."
             amount = {"2": "exactly twice", "1/2": "exactly half", "1": ""}.get(number)
             amount = f"{number} times" if amount is None else amount
             seen = " ".join(filter(None, [what, "is", amount, "the expected one", words]))
@@ -90,10 +152,9 @@ def scaled(attempt: Attempt, what: str, pairs: Pairs) -> Finding | None:
     return None
 
 
-def factors(attempt: Attempt) -> list[tuple[str, Array, str]]:
-    """(words, its value on each case, advice) for each factor that a slip could bring in."""
+def sizes_of(attempt: Attempt) -> dict[str, Array]:
+    """The arguments' lengths and single numbers, with their values on each case."""
     cases = [trial.problem.case for trial in attempt.trials]
-    found = [("", np.ones(len(cases)), "A constant factor is missing, or there is one too many.")]
     sizes: dict[str, Array] = {}
     for name in attempt.exercise.parameters:
         values = [case[name] for case in cases]
@@ -102,6 +163,13 @@ def factors(attempt: Attempt) -> list[tuple[str, Array, str]]:
             sizes[f"{name}.shape[-1]"] = np.array([v.shape[-1] for v in values], dtype=float)
         elif all(isinstance(value, int | float) for value in values):
             sizes[name] = np.array(values, dtype=float)
+    return sizes
+
+
+def factors(attempt: Attempt) -> list[tuple[str, Array, str]]:
+    """(words, its value on each case, advice) for each factor that a slip could bring in."""
+    sizes, ones = sizes_of(attempt), np.ones(len(attempt.trials))
+    found = [("", ones, "A constant factor is missing, or there is one too many.")]
     for name, size in sizes.items():
         found += [
             (f"multiplied by {name}", size, f"A division by {name} is missing, or a factor extra."),
@@ -121,6 +189,20 @@ def factors(attempt: Attempt) -> list[tuple[str, Array, str]]:
             advice = f"It divides by {other} where it should divide by {name}."
             found.append((f"multiplied by {name} / {other}", size / wrong, advice))
     return found
+
+
+def nearly_right(attempt: Attempt) -> Finding | None:
+    """Within 0.3% on every case: too far for rounding, too near for a wrong formula."""
+    exercise = attempt.exercise
+    results = [pairs_of(attempt, index) for index in range(len(exercise.results))]
+    if exercise.judge or not all(always(pairs, np.asarray, 3e-3) for pairs in results):
+        return None
+    return Finding(
+        "imprecise",
+        "your result is close to the expected one, but only its first few digits are right.",
+        "Look for rounding on the way, a small number added for safety, float32, an "
+        "approximation where there is an exact formula, or a slip in a term that is small here.",
+    )
 
 
 def differences(attempt: Attempt) -> Finding:

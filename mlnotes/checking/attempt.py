@@ -14,7 +14,7 @@ from mlnotes.checking.values import as_numbers, like, plain, same, shape_of
 VISIBLE_SEED = 0  # a learner sees the same cases on every run
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     """One case, and the reference's result for it."""
 

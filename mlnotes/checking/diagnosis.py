@@ -1,68 +1,65 @@
 """Why an answer is wrong: the general diagnoses and the exercise's own, most certain first."""
 
-import re
 from dataclasses import replace
 
-from mlnotes.checking import arithmetic, errors, form, partial, surroundings
-from mlnotes.checking.attempt import Attempt, Finding, agree
-from mlnotes.checking.exercise import Mistake
+from mlnotes.checking import arithmetic, errors, form, known, partial, surroundings
+from mlnotes.checking.attempt import Attempt, Finding
 from mlnotes.checking.running import quietly
 
 
 def diagnose(attempt: Attempt) -> Finding:
     """The cause of a wrong result, or just what differs when no cause is certain."""
     with quietly():
-        certain = (
-            errors.wrong_signature(attempt)
-            or earlier_answer(attempt)
-            or surroundings.reads_global(attempt)
-            or surroundings.keeps_state(attempt)
-        )
-        if certain:
-            return certain
+        finding = outside_cause(attempt) or own_cause(attempt)
+    if (changed := changed_arguments(attempt)) is None:
+        return finding
+    if finding.name is None:
+        return adding(changed, "The result is wrong too. Do later lines read the changed values?")
+    return adding(finding, f"Also: {changed.seen} {changed.advice}")
+
+
+def adding(finding: Finding, *advice: str) -> Finding:
+    return replace(finding, advice="\n".join(filter(None, [finding.advice, *advice])))
+
+
+def outside_cause(attempt: Attempt) -> Finding | None:
+    """A cause that is not in the answer's own arithmetic."""
+    return (
+        errors.wrong_signature(attempt)
+        or earlier_answer(attempt)
+        or surroundings.reads_global(attempt)
+        or surroundings.keeps_state(attempt)
+    )
+
+
+def own_cause(attempt: Attempt) -> Finding:
+    observed = (
+        errors.raised(attempt)
+        or form.returned_none(attempt)
+        or form.wrong_results(attempt)
+        or partial.stops_early(attempt)
+        or form.wrong_shape(attempt)
+        or arithmetic.not_finite(attempt)
+        or arithmetic.related(attempt)
+        or arithmetic.differences(attempt)
+    )
+    if mistake := known.on_every_case(attempt, observed):
+        error = observed.trial and observed.trial.outcome.error
+        return adding(mistake, *(errors.where(attempt, error) if error else []))
+    vague = observed.name in (None, "wrong_shape")
+    if narrow := partial.two_parameters_only(attempt):
+        return narrow if vague else adding(narrow, f"With more, {observed.seen}", observed.advice)
+    if observed.name == "wrong_shape":
+        observed = known.reshaped(attempt, observed) or partial.unused_argument(attempt) or observed
+    elif observed.name is None:
         observed = (
-            errors.raised(attempt)
-            or form.returned_none(attempt)
-            or form.wrong_results(attempt)
-            or form.wrong_shape(attempt)
-            or arithmetic.not_finite(attempt)
-            or arithmetic.related(attempt)
+            partial.ignores_rows(attempt)
+            or partial.unused_argument(attempt)
+            or arithmetic.nearly_right(attempt)
+            or (None if changed_arguments(attempt) else partial.right_in_part(attempt))
+            or observed
         )
-        for mistake in attempt.exercise.mistakes:
-            if behaves_like(attempt, mistake):
-                seen = observed or arithmetic.differences(attempt)
-                return replace(seen, name=mistake.name, advice=mistake.advice)
-        if narrow := partial.two_parameters_only(attempt):
-            detail = f"\nWith more, {observed.seen}\n{observed.advice}" if observed else ""
-            return replace(narrow, advice=narrow.advice + detail)
-        return (
-            observed
-            or partial.ignores_rows(attempt)
-            or surroundings.unused_argument(attempt)
-            or changed_arguments(attempt)
-            or partial.one_example_only(attempt)
-            or arithmetic.differences(attempt)
-        )
-
-
-def behaves_like(attempt: Attempt, mistake: Mistake) -> bool:
-    """Whether the answer does what the mistake does on every case, down to the same errors.
-
-    Many slips end in one error message, so an answer that never returns a value matches nothing.
-    """
-    for trial in attempt.trials:
-        yours, known = trial.outcome, attempt.probe(trial.problem.case, mistake.function)
-        if yours.error or known.error:
-            if fingerprint(yours.error) != fingerprint(known.error):
-                return False
-        elif not agree(attempt.exercise, yours.value, known.value, squeeze=True):
-            return False
-    return any(trial.outcome.error is None for trial in attempt.trials)
-
-
-def fingerprint(error: BaseException | None) -> tuple[type, set[str]]:
-    """An error's type and the sizes that it mentions, in whatever order the operands came."""
-    return type(error), set(re.findall(r"\d+", str(error)))
+    return adding(observed, known.where_it_works(attempt))
 
 
 def earlier_answer(attempt: Attempt) -> Finding | None:

@@ -33,6 +33,17 @@ RESHAPED: list[tuple[str, Callable[[Array], Array], str]] = [
         lambda a: a[-1],
         "It is the last expected entry alone. Collect one on every pass, inside the loop.",
     ),
+    ("first_only", lambda a: a[:1], "It has the first entry alone. Is the return inside the loop?"),
+    (
+        "last_only",
+        lambda a: a[-1:],
+        "It has the last entry alone. Make the list before the loop, and add to it inside.",
+    ),
+    (
+        "zeros_missing",
+        lambda a: a[a != 0],
+        "The entries that should be 0 are left out. Keep a 0 in each of their places.",
+    ),
     ("last_missing", lambda a: a[:-1], "The last entry is missing: the range stops one short."),
     ("first_missing", lambda a: a[1:], "The first entry is missing: counting starts at 0."),
     ("last_missing", lambda a: a[:, :-1], "The last column is missing: a range stops one short."),
@@ -57,10 +68,25 @@ UNFINISHED: list[tuple[str, Callable[[Array], Array], str]] = [
     ),
 ]
 
+# (what was done to a result that was already wrong, advice)
+AFTERWARDS: list[tuple[Callable[[Array], Array], str]] = [
+    (np.transpose, "rows and columns are swapped."),
+    (lambda a: a.T.ravel(), "the columns are joined end to end, not side by side."),
+    (np.mean, "the entries are averaged into one number. Return them all."),
+    (np.sum, "the entries are added up into one number. Return them all."),
+]
+
+EXTRA_AXIS = (
+    "an extra axis, as a column, np.matrix or keepdims gives. np.asarray(...).ravel() makes an "
+    "array flat, and .item() takes a single number out."
+)
+
 
 def title(attempt: Attempt, index: int) -> str:
     """What to call one of the results in a sentence."""
     names = attempt.exercise.results
+    if names[index] == attempt.exercise.steps and len(names) > 1:
+        return f"your list of {names[index]}"
     return "your result" if len(names) == 1 else f"your {names[index]}"
 
 
@@ -124,11 +150,25 @@ def wrong_results(attempt: Attempt) -> Finding | None:
         if all(same(got, expected[index], exercise.tolerance) for got, expected in values):
             return Finding("result_count", f"it returned only {name}.", wanted)
     if any(parts(exercise, got) is None for got, _ in values):
-        return Finding("result_count", f"it did not return {len(names)} results.", wanted)
-    for order in itertools.permutations(range(len(names))):
+        counts = {len(got) if isinstance(got, list) else 1 for got, _ in values}
+        seen = f"it did not return {len(names)} results."
+        if isinstance(values[0][0], dict):
+            seen = f"it returned a dictionary, where {len(names)} results are expected."
+        elif len(counts) == 1 and (count := counts.pop()) > 1:
+            seen = f"it returned {count} results, where {len(names)} are expected."
+        return Finding("result_count", seen, wanted)
+    orders = list(itertools.permutations(range(len(names))))
+    for order in orders:
         if all(agree(exercise, got, [expected[i] for i in order]) for got, expected in values):
             returned = ", ".join(names[i] for i in order)
             return Finding("result_order", f"it returned {returned}: the order is wrong.", wanted)
+    shaped = [
+        all(shape_of(a) == shape_of(b[i]) for got, b in values for a, i in zip(got, order))
+        for order in orders
+    ]
+    if any(shaped) and not shaped[0]:
+        seen = "the shapes of its results show that they are in the wrong order."
+        return Finding("result_order", seen, f"{wanted} Some of the values are wrong too.")
     return None
 
 
@@ -149,17 +189,25 @@ def wrong_shape(attempt: Attempt) -> Finding | None:
             return Finding(
                 "missing_axis", seen, "The numbers are right, but an axis was dropped.", trial
             )
-        cure = ".ravel() makes it flat" if np.ndim(expected) else ".item() takes the number out"
-        advice = (
-            "The numbers are right, but they have an extra axis, as a column, np.matrix or "
-            f"keepdims gives. np.asarray(...){cure}."
-        )
+        advice = f"The numbers are right, but they have {EXTRA_AXIS}"
         return Finding("extra_axis", seen, advice, trial)
+    if pairs and not any(a.size for a, _ in pairs):
+        advice = (
+            "It is always empty: nothing is added to it. Unlike a list's append, np.append "
+            "changes nothing, and returns a new array that has to be kept."
+        )
+        return Finding("empty", seen, advice, trial)
     for table, ordered in ((RESHAPED, pairs), (UNFINISHED, [(b, a) for a, b in pairs])):
         for name, change, advice in table:
             if always(ordered, change, tolerance):
                 return Finding(name, seen, advice, trial)
     advice = "Print the .shape of each value on the way, and find the first one that surprises you."
+    if attempt.exercise.results[index] == attempt.exercise.steps:
+        advice = "Record one entry for each step. Which loop is the line that records it in?"
+    elif shape_of(expected) == () and shape_of(got):
+        advice = f"Nothing reduces these entries to one number, as a sum or a mean would. {advice}"
+    elif shape_of(got) == () and as_numbers(got) is not None:
+        advice = f"A sum, a mean, a dot product or an index has left only one number. {advice}"
     return Finding("wrong_shape", seen, advice, trial)
 
 

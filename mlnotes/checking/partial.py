@@ -1,11 +1,13 @@
 """Diagnoses of an answer that handles only part of its input, found by varying that input."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from mlnotes.checking.attempt import Attempt, Finding, agree
+from mlnotes.checking.attempt import Attempt, Finding, agree, parts
 from mlnotes.checking.exercise import Case
+from mlnotes.checking.values import as_numbers, close, shape_of
 
 
 def table_of(attempt: Attempt) -> str | None:
@@ -46,7 +48,8 @@ def two_parameters_only(attempt: Attempt) -> Finding | None:
     return Finding(
         "two_parameters_only",
         f"it is right when {table} has {columns}, and wrong when it has more.",
-        "Make it work for any number: look for a fixed index, size or slice, such as [0] and [1].",
+        "Make it work for any number: look for a fixed index, size or slice, such as [0] and [1], "
+        "or for a line that belongs inside the loop over the columns.",
     )
 
 
@@ -55,10 +58,10 @@ def ignores_rows(attempt: Attempt) -> Finding | None:
     exercise, table = attempt.exercise, table_of(attempt)
     if table is None or exercise.judge:
         return None
-    verdicts = set()
+    verdicts, per_row = set(), False
     for trial in [t for t in attempt.trials if 4 <= len(t.problem.case[table]) <= 30][-2:]:
         case, m = trial.problem.case, len(trial.problem.case[table])
-        used = []
+        used, per_row = [], (shape_of(trial.problem.expected) or ())[:1] == (m,)
         for row in range(m):
             other = with_rows(
                 attempt, table, case, [(i + 1) % m if i == row else i for i in range(m)]
@@ -84,7 +87,9 @@ def ignores_rows(attempt: Attempt) -> Finding | None:
             "last_example_only",
             f"only the last row of {table} counts.",
             "Each pass of the loop overwrites the one before. Add with +=, "
-            "inside the loop, and start the total outside it.",
+            "inside the loop, and start the total outside it."
+            if not per_row
+            else "Each pass overwrites the rows before. Do they all share one list or array?",
         ),
         Finding(
             "skips_first_example",
@@ -97,6 +102,88 @@ def ignores_rows(attempt: Attempt) -> Finding | None:
             "range(m) already stops at m − 1: do not take one off.",
         ),
     ][pattern]
+
+
+def stops_early(attempt: Attempt) -> Finding | None:
+    """An iteration that is right as far as it goes, and then has no entries, or only zeros."""
+    exercise = attempt.exercise
+    if exercise.steps is None:
+        return None
+    index, taken = exercise.results.index(exercise.steps), []
+    for trial in attempt.wrong:
+        both = (parts(exercise, v) for v in (trial.outcome.value, trial.problem.expected))
+        got, expected = (as_numbers(value[index]) if value else None for value in both)
+        if got is None or expected is None or not got.ndim == expected.ndim == 1:
+            return None
+        got = np.trim_zeros(got, "b")
+        if len(got) >= len(expected) or not close(got, expected[: len(got)], exercise.tolerance):
+            return None
+        taken.append(f"{len(got)} of the {len(expected)} steps")
+    if len(attempt.wrong) > len(attempt.trials) - 2:  # so a test of the values is not the cause
+        return None
+    return Finding(
+        "stops_early",
+        f"it stops early, with {taken[0]} recorded.",
+        "Take and record every step, even once little changes: no break, and no test of "
+        "convergence.",
+    )
+
+
+def variations(value: Any) -> list[Any]:
+    """Other values of the same kind as an argument."""
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return [1.7 * value + 0.3, -value]
+    if isinstance(value, float):
+        return [value / 2, 3 * value + 1]
+    return [value + 1, 2 * value + 3] if type(value) is int else []
+
+
+def unused_argument(attempt: Attempt) -> Finding | None:
+    """An argument that matters can be changed on every case, and the result stays the same."""
+    exercise = attempt.exercise
+    for name in exercise.parameters:
+        varied = [
+            (trial, trial.problem.case | {name: value})
+            for trial in attempt.trials
+            for value in variations(trial.problem.case[name])
+        ]
+        if any(attempt.probe(case).value != trial.outcome.value for trial, case in varied):
+            continue
+        for trial, case in varied:
+            reference = attempt.probe(case, exercise.reference)
+            if not (reference.error or agree(exercise, reference.value, trial.problem.expected)):
+                return Finding(
+                    "unused_argument",
+                    f"the value of its argument {name} makes no difference to it.",
+                    f"The result depends on {name}. Look for a missing term, for a fixed value or "
+                    f"a notebook variable in its place, or for a line that overwrites {name}.",
+                )
+    return None
+
+
+def right_in_part(attempt: Attempt) -> Finding | None:
+    """No cause, but a simpler input on which the answer is right, which narrows the search."""
+    return one_example_only(attempt) or right_at_zero(attempt)
+
+
+def right_at_zero(attempt: Attempt) -> Finding | None:
+    """Right on every case once a setting, such as a penalty's strength, is switched off."""
+    exercise = attempt.exercise
+
+    def right(case: Case) -> bool:
+        reference, outcome = attempt.probe(case, exercise.reference), attempt.probe(case)
+        failed = reference.error or outcome.error
+        return not failed and agree(exercise, outcome.value, reference.value)
+
+    cases = [trial.problem.case for trial in attempt.trials]
+    for name in () if exercise.judge else exercise.parameters:
+        if all(isinstance(case[name], float) and right(case | {name: 0.0}) for case in cases):
+            return Finding(
+                "wrong_term",
+                f"it is right when {name} is 0, and wrong here.",
+                f"Compare the part that involves {name} with the formula, piece by piece.",
+            )
+    return None
 
 
 def one_example_only(attempt: Attempt) -> Finding | None:
@@ -116,5 +203,5 @@ def one_example_only(attempt: Attempt) -> Finding | None:
     return Finding(
         "one_example_only",
         f"it is right when {table} has one row, and wrong when it has several.",
-        "So the work on each example is sound. Look at how and when the examples are combined.",
+        "Look at what more rows change: how they are counted, paired, added up or stored.",
     )

@@ -27,7 +27,8 @@ def message(mark: str, name: str, seen: str, advice: str = "") -> str:
 def explain(attempt: Attempt, finding: Finding, trial: Trial) -> str:
     exercise = attempt.exercise
     advice = [finding.advice]
-    if attempt.wrong and trial is attempt.wrong[0] and trial.outcome.error is None:
+    comparable = finding.name not in ("result_order", "result_count", "keeps_state")
+    if attempt.wrong and trial is attempt.wrong[0] and trial.outcome.error is None and comparable:
         advice.append(departure(attempt))
     if finding.name is None:
         if solved := len(attempt.trials) - len(attempt.wrong):

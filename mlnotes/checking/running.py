@@ -69,6 +69,8 @@ def altered(now: Any, before: Any) -> bool:
     """Whether an argument has changed by more than the rounding of a nudge that was undone."""
     if not isinstance(before, np.ndarray | list | dict | set):
         return False
+    if isinstance(before, np.ndarray) and before.dtype.kind != "O" and np.array_equal(now, before):
+        return False
     now, before = plain(now), plain(before)
     return now != before and not same(now, before, 1e-12)
 

@@ -170,7 +170,7 @@ def keeps_state(attempt: Attempt) -> Finding | None:
     again = attempt.probe(trial.problem.case)
     if trial.outcome.error or agree(attempt.exercise, again.value, trial.outcome.value):
         return None
-    names = attempt_names(attempt)
+    names = names_loaded(attempt)
     if "random" in names or "default_rng" in names:
         cause = "It draws random numbers, but the result should follow from the arguments alone."
     elif "empty" in names or "empty_like" in names:
@@ -183,7 +183,7 @@ def keeps_state(attempt: Attempt) -> Finding | None:
     return Finding("keeps_state", "the same arguments gave two different results.", cause)
 
 
-def attempt_names(attempt: Attempt) -> set[Any]:
+def names_loaded(attempt: Attempt) -> set[Any]:
     """Every name that the answer's own code loads: variables, attributes and arguments."""
     function = function_of(attempt.answer)
     names: set[Any] = set()
@@ -191,19 +191,3 @@ def attempt_names(attempt: Attempt) -> set[Any]:
         if "LOAD" in step.opname and "CONST" not in step.opname:
             names.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
     return names
-
-
-def unused_argument(attempt: Attempt) -> Finding | None:
-    """The answer never looks at one of its arguments."""
-    if not isinstance(attempt.answer, FunctionType) or hasattr(attempt.answer, "__wrapped__"):
-        return None
-    code, used = attempt.answer.__code__, attempt_names(attempt)
-    for name in code.co_varnames[: min(code.co_argcount, len(attempt.exercise.parameters))]:
-        if name not in used:
-            return Finding(
-                "unused_argument",
-                f"it never uses its argument {name}.",
-                f"The result depends on {name}: look for a missing term, or for a fixed value "
-                "or a notebook variable in its place.",
-            )
-    return None

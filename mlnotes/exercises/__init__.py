@@ -3,7 +3,9 @@
 import difflib
 import functools
 import importlib
+import itertools
 import pkgutil
+from importlib import resources
 
 from mlnotes.checking import Exercise, Quiz
 
@@ -30,8 +32,13 @@ def everything() -> dict[str, Exercise | Quiz]:
 
 @functools.cache
 def find(name: str) -> Exercise | Quiz:
-    """The exercise or concept question of this name. It loads no lesson later than its own."""
-    for lesson in lessons():
+    """The exercise or concept question of this name. It loads only the lesson that has it."""
+
+    def defines(lesson: str) -> bool:
+        source = (resources.files(__name__) / f"lesson{lesson}.py").read_text(encoding="utf-8")
+        return f"\n{str(name).upper()} = " in source
+
+    for lesson in itertools.chain(filter(defines, lessons()), lessons()):  # the likely ones first
         if name in of_lesson(lesson):
             return of_lesson(lesson)[name]
     similar = difflib.get_close_matches(str(name), everything(), n=1)

@@ -237,6 +237,12 @@ FORMULAS: list[tuple[str, str, Function]] = [
         lambda e, m: abs(e).mean(),
     ),
     ("square_of_sum", SUM_FIRST, lambda e, m: e.sum() ** 2 / (2 * m)),
+    ("square_of_sum_no_half", f"{SUM_FIRST} The ½ is missing too.", lambda e, m: e.sum() ** 2 / m),
+    (
+        "total_starts_at_one",
+        "The sum of the squares is 1 too large. A running total starts at 0.",
+        lambda e, m: (1 + e @ e) / (2 * m),
+    ),
     ("square_of_mean", SUM_FIRST, lambda e, m: e.mean() ** 2 / 2),
     ("square_of_all", SUM_FIRST, lambda e, m: (e.sum() / (2 * m)) ** 2),
     ("norm_not_squared", NO_ROOT, lambda e, m: np.sqrt(e @ e) / (2 * m)),
@@ -272,6 +278,11 @@ COMPUTE_COST = Exercise(
             "divides_by_size",
             "It divides by m times n, as X.size gives. m is the number of rows alone, len(y).",
             lambda X, y, theta: compute_cost(X, y, theta) / len(theta),
+        ),
+        Mistake(
+            "loops_over_n",
+            "Only as many examples count as there are parameters. Loop over all len(y) of them.",
+            lambda X, y, theta: np.sum((X @ theta - y)[: len(theta)] ** 2) / (2 * len(y)),
         ),
         Mistake(
             "adds_target",

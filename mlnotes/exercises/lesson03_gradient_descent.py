@@ -10,6 +10,7 @@ from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
 from mlnotes.cost import compute_cost, compute_gradient
 from mlnotes.descent import descent_step, gradient_descent, numerical_gradient
 from mlnotes.exercises.inputs import floats, nonzero, regressions
+from mlnotes.exercises.lesson02_model_and_cost import FORMULAS, HYPOTHESES, of_errors
 
 # Wrong gradients. Each is a mistake in compute_gradient, and in every function built on one.
 SLOPES = [
@@ -105,6 +106,47 @@ SLOPES = [
         "Each parameter's sum starts from the one before. Set the total to 0 for every j.",
         lambda X, y, theta: compute_gradient(X, y, theta).cumsum(),
     ),
+    Mistake(
+        "averaged_twice",
+        "The gradient is divided by m twice. A mean has already divided by m once.",
+        lambda X, y, theta: compute_gradient(X, y, theta) / len(y),
+    ),
+    Mistake(
+        "divided_inside_loop",
+        "The running total is divided by m on every pass of the loop. Divide once, after the loop.",
+        lambda X, y, theta: X.T @ ((X @ theta - y) / float(len(y)) ** np.arange(len(y), 0, -1)),
+    ),
+    Mistake(
+        "same_feature",
+        "Every slope is made with column 1. The slope for θⱼ needs column j, and θ₀'s is all ones.",
+        lambda X, y, theta: np.full(len(theta), compute_gradient(X, y, theta)[1]),
+    ),
+    Mistake(
+        "feature_times_y_only",
+        "Brackets are missing, so only y is multiplied by the feature. Multiply the whole error.",
+        lambda X, y, theta: np.mean(X @ theta) - X.T @ y / len(y),
+    ),
+    Mistake(
+        "own_product_only",
+        "For θⱼ the prediction is θⱼxⱼ alone. Every slope needs the whole prediction, X @ theta.",
+        lambda X, y, theta: np.mean((X * theta - y[:, None]) * X, axis=0),
+    ),
+    Mistake(
+        "sigmoid_applied",
+        "The prediction goes through a sigmoid, as in logistic regression. Here it is plain Xθ.",
+        lambda X, y, theta: X.T @ (1 / (1 + np.exp(-X @ theta)) - y) / len(y),
+    ),
+]
+
+
+def slope_with(hypothesis: Function) -> Function:
+    return lambda X, y, theta: X.T @ (hypothesis(X, theta) - y) / len(y)
+
+
+SLOPES += [
+    Mistake(f"predicts_with_{wrong.name}", wrong.advice, slope_with(wrong.function))
+    for wrong in HYPOTHESES
+    if wrong.name in ("intercept_twice", "theta0_for_slope")
 ]
 
 COMPUTE_GRADIENT = Exercise(
@@ -131,6 +173,14 @@ COMPUTE_GRADIENT = Exercise(
             "returns_step",
             "This is θ minus the gradient, which is a step. Return the gradient alone.",
             lambda X, y, theta: theta - compute_gradient(X, y, theta),
+        ),
+        *(
+            Mistake(
+                f"returns_step_of_{alpha}",
+                f"This is θ after a step with α = {alpha}. Return the gradient alone.",
+                lambda X, y, theta, alpha=alpha: descent_step(X, y, theta, alpha),
+            )
+            for alpha in (0.1, 0.01, 0.001)
         ),
         Mistake(
             "wrong_axis",
@@ -282,6 +332,17 @@ def stand_still(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
     return theta
 
 
+def moving(which: slice) -> Function:
+    """A step that only these parameters take."""
+
+    def step(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
+        moved = theta.copy()
+        moved[which] = descent_step(X, y, theta, alpha)[which]
+        return moved
+
+    return step
+
+
 STANDS_STILL = "θ comes back as it went in. Store the updated value, and use that one from then on."
 
 # Wrong steps. Each is a mistake in descent_step, and in gradient_descent.
@@ -306,6 +367,21 @@ STEPS = [
         "The parameters are updated one after another, so the later ones see a θ that has already "
         "moved. Work out the whole gradient from the old θ, then update them all.",
         one_at_a_time,
+    ),
+    Mistake(
+        "last_parameter_only",
+        "Only the last parameter moves. Is the update outside the loop over the parameters?",
+        moving(slice(-1, None)),
+    ),
+    Mistake(
+        "first_parameter_only",
+        "Only θ₀ moves. Every parameter takes a step, each along its own slope.",
+        moving(slice(1)),
+    ),
+    Mistake(
+        "last_parameter_skipped",
+        "The last parameter never moves. range(n) already stops at n − 1.",
+        moving(slice(-1)),
     ),
     Mistake(
         "step_replaces_theta",
@@ -386,12 +462,25 @@ def slopes_pile_up(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int
     return theta, ...
 
 
+def buffer_shared(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
+    first = descent_step(X, y, theta, alpha)
+    return path_of(one_at_a_time, X, y, first, alpha, iters - 1)[-1], ...
+
+
+def whole_descents(rng: Generator) -> Iterator[Case]:
+    """One descent starts at the minimum, where any test of convergence would cut it short."""
+    first, narrow, one_step, _, wide = descents(rng)
+    settled = {"X": floats([[1, 0], [1, 1], [1, 2], [1, 3]]), "y": floats([1, 4, 5, 4])}
+    settled |= {"theta": floats([2, 1])}
+    yield from [first, narrow, one_step, settled | {"alpha": 0.125, "iters": 4}, wide]
+
+
 GRADIENT_DESCENT = Exercise(
     gradient_descent,
     results=("theta", "costs"),
     steps="costs",
     curve=Curve("step", "cost", lambda case, result: (np.arange(len(result[1])) + 1, result[1])),
-    cases=descents,
+    cases=whole_descents,
     hints=(
         "Loop iters times. Each pass does two things, in this order: take a step, then write down "
         "the cost of the new θ.",
@@ -485,11 +574,39 @@ GRADIENT_DESCENT = Exercise(
             slopes_pile_up,
         ),
         Mistake(
+            "buffer_shared",
+            "From the second step on, the update is not simultaneous. After theta = temp the two "
+            "names are one array, so writing to temp moves θ at once. Use theta = temp.copy().",
+            buffer_shared,
+        ),
+        Mistake(
             "starts_from_zero",
             "The descent starts from zeros. Start from the theta that is passed in.",
             lambda X, y, theta, alpha, iters: gradient_descent(X, y, 0 * theta, alpha, iters),
         ),
         *(Mistake(step.name, step.advice, descending(step.function, cost=None)) for step in STEPS),
+        Mistake(
+            "cost_before_step_without_half",
+            "Two things: each cost is recorded before its step, not after, and it lacks its ½.",
+            descending(cost=lambda X, y, theta: 2 * compute_cost(X, y, theta), kept=slice(-1)),
+        ),
+        Mistake(
+            "returns_path",
+            "The first result holds θ after every step. Return only the last θ.",
+            reworked(lambda path, costs: (path[1:], costs[1:])),
+        ),
+        Mistake(
+            "records_theta",
+            "The second result holds each θ. It should hold each θ's cost.",
+            reworked(lambda path, costs: (path[-1], path[1:])),
+        ),
+        *(
+            Mistake(
+                f"cost_{name}", f"In the recorded cost: {advice}", descending(cost=of_errors(f))
+            )
+            for name, advice, f in FORMULAS
+            if name not in ("no_half", "times_m", "floor_division")
+        ),
     ],
     also_right=lambda *arguments: list(descending()(*arguments)),
 )

@@ -24,6 +24,7 @@ MEAN_NORMALIZE = Exercise(
     mean_normalize,
     results=("X_scaled", "mu", "span"),
     cases=tables,
+    tolerance=1e-4,  # subtracting a large mean costs digits, which float32 cannot spare
     hints=(
         "Find two numbers for each column first: its mean, and the distance from its smallest "
         "value to its largest. Broadcasting then does every row at once.",
@@ -102,6 +103,7 @@ STANDARDIZE = Exercise(
     standardize,
     results=("X_scaled", "mu", "sigma"),
     cases=tables,
+    tolerance=1e-4,
     hints=(
         "This is mean_normalize with another divisor: the typical distance from the mean.",
         "σ = √(mean of (x − μ)²) down each column, so (n,). Then X_scaled = (X − μ) / σ.",

@@ -77,7 +77,8 @@ WRONG_POWERS: dict[str, tuple[str, Function]] = {
     "vander": (f"{HIGHEST_FIRST}, with no ones.", lambda d: range(d - 1, -1, -1)),
     "vander_with_ones": (f"{HIGHEST_FIRST}, with no ones.", lambda d: range(d, -1, -1)),
     "same_power": (
-        "Every column is x ** degree. Use the loop's own variable as the power.",
+        "Every column is x ** degree. Either the power is degree where the loop's own variable "
+        "belongs, or the columns are all one array, which *= keeps changing.",
         lambda d: [d] * d,
     ),
     "highest_only": (

@@ -152,6 +152,11 @@ SOLVES: dict[str, tuple[str, Function]] = {
         "θ₀ is missing from the result. Return one parameter for every column of X.",
         lambda X, y: (pinv(X) @ y)[1:],
     ),
+    "intercept_kept_apart": (
+        "θ₀ is 0, and the rest are right, as when a library fits an intercept of its own and keeps "
+        f"it apart. {HAS_ONES}: its parameter is the intercept.",
+        lambda X, y: np.r_[0, (pinv(X) @ y)[1:]],
+    ),
     "ones_dropped": (
         f"The fit leaves out the first column. {HAS_ONES}: use it as it is.",
         lambda X, y: pinv(X[:, 1:]) @ y,
@@ -173,6 +178,13 @@ SOLVES: dict[str, tuple[str, Function]] = {
         "The identity matrix is added to XᵀX, which shrinks θ. That is a penalty, for lesson 10.",
         from_sides(lambda A, b: solve(A + np.eye(len(A)), b)),
     ),
+    **{
+        f"identity_times_{size}": (
+            f"{size} is added to the diagonal of XᵀX, which shrinks θ. Solve with XᵀX as it is.",
+            from_sides(lambda A, b, size=size: solve(A + size * np.eye(len(A)), b)),
+        )
+        for size in (0.1, 0.01, 0.001)
+    },
     "solves_x_itself": (
         f"This solves Xθ = y, or inverts X itself. {ONLY_SQUARE} Multiply both sides by Xᵀ.",
         solve,

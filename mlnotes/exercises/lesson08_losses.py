@@ -53,11 +53,11 @@ WRONG_MARGINS: Slips = {
         lambda y, score: -y * score,
     ),
     "label_ignored": (
-        f"y is never used, so every example is treated as +1. {PRODUCT}",
+        f"Every example is treated as +1, whatever its y. {PRODUCT}",
         lambda y, score: score,
     ),
     "label_ignored_negative": (
-        f"y is never used, so every example is treated as −1. {PRODUCT}",
+        f"Every example is treated as −1, whatever its y. {PRODUCT}",
         lambda y, score: -score,
     ),
     "zero_one_labels": (

@@ -144,11 +144,9 @@ def penalized(rng: Generator) -> Iterator[Case]:
         yield case | {"lam": lam}
 
 
-def cost_as(formula: Function) -> Function:
+def cost_as(formula: Function, penalty: Function = l2_penalty) -> Function:
     """A ridge cost made by `formula(J, the L2 penalty, λ, m)`."""
-    return lambda X, y, theta, lam: formula(
-        compute_cost(X, y, theta), l2_penalty(theta), lam, len(y)
-    )
+    return lambda X, y, theta, lam: formula(compute_cost(X, y, theta), penalty(theta), lam, len(y))
 
 
 def cost_from(fit: Function = compute_cost, penalty: Function = l2_penalty) -> Function:
@@ -214,6 +212,11 @@ COST_FORMULAS: list[tuple[str, str, Function]] = [
         "penalty_without_half",
         "The penalty lacks its ½: its factor is λ / (2m), not λ / m.",
         lambda J, P, lam, m: J + lam / m * P,
+    ),
+    (
+        "penalty_halved_twice",
+        "The penalty is halved twice: its factor is λ / (2m), not λ / (4m).",
+        lambda J, P, lam, m: J + lam / (4 * m) * P,
     ),
     (
         "cost_without_half",
@@ -324,6 +327,13 @@ RIDGE_COST = Exercise(
             "Two things: the penalty counts θ₀, which it should spare, and is not divided by 2m.",
             lambda X, y, theta, lam: compute_cost(X, y, theta) + lam * theta @ theta,
         ),
+        *(
+            Mistake(
+                f"whole_theta_{name}", f"{INTERCEPT} Also: {advice}", cost_as(f, lambda t: t @ t)
+            )
+            for name, advice, f in COST_FORMULAS
+            if name not in ("no_penalty", "penalty_not_scaled", "not_scaled")
+        ),
         Mistake("divides_by_n", NOT_N, cost_over(lambda X: X.shape[1], both=True)),
         Mistake("penalty_over_n", NOT_N, cost_over(lambda X: X.shape[1], both=False)),
         Mistake("divides_by_size", NOT_SIZE, cost_over(np.size, both=True)),
@@ -412,6 +422,11 @@ PULLS: list[tuple[str, str, Function]] = [
         lambda t: np.r_[0, t[1], 0 * t[2:]],
     ),
     (
+        "last_weight_only",
+        "Only the last weight is penalised. Is that line outside the loop over the parameters?",
+        lambda t: np.r_[0 * t[:-1], t[-1]],
+    ),
+    (
         "weights_not_aligned",
         "theta[1:] is added to the whole gradient, which is one entry longer. With two parameters "
         "numpy stretches it over the intercept too; with more it fails. Add it to gradient[1:].",
@@ -489,6 +504,9 @@ PULLS: list[tuple[str, str, Function]] = [
         "The penalty has a ½, which cancels the 2 from the square: use λ / m, not 2λ / m.",
         lambda t: weights_of(t) * 2,
     ),
+    ("whole_theta_half_kept", f"{INTERCEPT} Also: use λ / m, not λ / (2m).", lambda t: t / 2),
+    ("whole_theta_two_kept", f"{INTERCEPT} Also: use λ / m, not 2λ / m.", lambda t: t * 2),
+    ("whole_theta_subtracted", f"{INTERCEPT} Also: add the penalty, not subtract it.", np.negative),
 ]
 
 # The same, with the formula in the plain gradient g, θ, λ and m.
@@ -538,6 +556,11 @@ GRADIENT_FORMULAS: list[tuple[str, str, Function]] = [
         "no_lambda",
         "The penalty's slope is never multiplied by lam.",
         lambda g, t, lam, m: g + weights_of(t) / m,
+    ),
+    (
+        "lambda_on_both",
+        "λ multiplies the errors' part too. It belongs to the penalty alone: check the brackets.",
+        lambda g, t, lam, m: lam * (g + weights_of(t) / m),
     ),
     (
         "nothing_averaged",
@@ -610,7 +633,7 @@ RIDGE_GRADIENT = Exercise(
         *(
             Mistake(slope.name, slope.advice, gradient_from(slope.function))
             for slope in SLOPES
-            if slope.name != "intercept_skipped"
+            if slope.name not in ("intercept_skipped", "averaged_twice")
         ),
         Mistake(
             "intercept_skipped",

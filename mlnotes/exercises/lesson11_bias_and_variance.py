@@ -204,6 +204,11 @@ def variance(name: str, advice: str, formula: Function) -> Mistake:
 
 BIASES = [
     bias(
+        "bias_of_last_point",
+        "Only the last point's bias counts. In the loop over the points, add with +=, not =.",
+        lambda P, t: gaps(P, t)[-1] ** 2 / len(t),
+    ),
+    bias(
         "bias_of_each_model",
         "The first result is each model's own squared distance from the truth, which holds the "
         "variance too. Average the models first, and compare that mean with the truth.",

@@ -73,6 +73,12 @@ def slips(name: str, meaning: str, spread: Function, wrong_spreads: Slips) -> li
     def remeasured(X: Matrix) -> tuple[Array, Vector, Vector]:
         return along(0, 0)(X)[0], np.zeros(X.shape[1]), np.ones(X.shape[1])
 
+    def while_changing(X: Matrix) -> tuple:
+        X = X.copy()
+        for row in X:
+            row[:] = (row - X.mean(axis=0)) / spread(X, axis=0)
+        return X, ..., ...
+
     rows = "works across each row, which mixes the features. Use axis=0, down each column."
     right_mu, right_size = "It should be each column's mean.", f"It should be {meaning}."
     wrong_spreads = {
@@ -97,6 +103,12 @@ def slips(name: str, meaning: str, spread: Function, wrong_spreads: Slips) -> li
             "measured_after_scaling",
             f"mu and {name} describe the scaled columns. Return those of the original X.",
             remeasured,
+        ),
+        Mistake(
+            "measured_while_scaling",
+            f"The mean and {name} are worked out again for each entry, from a column that is "
+            "already partly scaled. Work them out once, before the loop.",
+            while_changing,
         ),
         Mistake(
             "spread_after_scaling",
