@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.timing import Row, seconds
 from mlnotes.checking import Exercise, Function, examine, known
 from mlnotes.checking.attempt import problems
+from mlnotes.checking.running import quietly
 from mlnotes.exercises import find, lessons, of_lesson
 from tests.solutions import answers, define
 
@@ -39,9 +40,11 @@ def rows() -> Iterator[Row]:
         note = f"{len(times)} model-written answers"
         yield Row(f"{what}, median", statistics.median(times.values()), note=note)
         yield Row(f"{what}, slowest", times[slowest], note=f"`{slowest}`")
+    with quietly():  # a lesson's first cell may print
+        solved = {lesson: answers(lesson) for lesson in lessons()}
     times = {
-        name: time_of(name, answers(lesson)[name])
-        for lesson in lessons()
+        name: time_of(name, solved[lesson][name])
+        for lesson in solved
         for name, exercise in of_lesson(lesson).items()
         if isinstance(exercise, Exercise)
     }

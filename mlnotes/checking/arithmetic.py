@@ -56,6 +56,18 @@ TRANSFORMED: list[tuple[str, Callable[[Array], Array], str, str]] = [
         "range(n) already stops at n − 1: do not take one off.",
     ),
     (
+        "first_only",
+        lambda a: filled(slice(1))(a.T).T,
+        "has its first column right, and zeros after it",
+        "Is the return inside the loop, or does every pass store in column 0?",
+    ),
+    (
+        "shifted",
+        lambda a: np.roll(a, -1, axis=-1),
+        "has each entry one place early, and the first at the end",
+        "An index is 1 too small: Python reads index −1 as the last place.",
+    ),
+    (
         "running_total",
         lambda a: a.cumsum(axis=0),
         "is the running total of the expected one",

@@ -26,7 +26,7 @@ RESHAPED: list[tuple[str, Callable[[Array], Array], str]] = [
     (
         "first_only",
         lambda a: a[0],
-        "It is the first expected entry alone. Is the return inside the loop?",
+        "It is the first expected entry alone. Is the return inside the loop, or an index fixed?",
     ),
     (
         "last_only",

@@ -127,8 +127,10 @@ def sources(attempt: Attempt) -> dict[str, Source]:
         return np.array((parts(exercise, problem.expected) or [])[index], dtype=None)
 
     found: dict[str, Source] = {}
-    for name in exercise.parameters:
-        found[f"the argument {name}"] = functools.partial(argument, name)
+    own = inspect.signature(function_of(attempt.answer) or exercise.reference).parameters
+    renamed = len(own) == len(exercise.parameters) and "self" not in own
+    for name, called in zip(exercise.parameters, own if renamed else exercise.parameters):
+        found[f"the argument {called}"] = functools.partial(argument, name)
     for name in exercise.parameters:
         if isinstance(first[name], np.ndarray):
             found[f"len({name})"] = functools.partial(size, name, 0)

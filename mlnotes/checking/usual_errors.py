@@ -190,6 +190,12 @@ USUAL = [
         "A value here is None. Does a helper lack its return? list.append and sort give None too.",
     ),
     (
+        "argument_count",
+        r"(\w+)\(\) (takes .* given|missing \d+ required)",
+        r"\1 was given the wrong number of arguments. Check where its bracket closes. Arrays to "
+        "be joined go in as one list, [a, b], and np.maximum needs two things to compare.",
+    ),
+    (
         "wrong_unpacking",
         r"values to unpack|cannot unpack",
         "The names on the left of = must be as many as the values on the right.",

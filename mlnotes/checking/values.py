@@ -90,6 +90,10 @@ def shape_of(value: Any) -> tuple[int, ...] | None:
 
 def like(value: Any, template: Any) -> Any:
     """A right result in the types that the reference uses: an array for an array, and so on."""
+    if type(value) is type(template) and type(value) in (float, int, str):
+        return value
+    if type(value) is type(template) is np.ndarray and value.ndim and value.dtype == template.dtype:
+        return value
     if isinstance(template, tuple):
         return tuple(like(item, model) for item, model in zip(value, template))
     if isinstance(template, list) and template:

@@ -131,6 +131,12 @@ PREDICT = Exercise(
             lambda X, theta: (X * theta).sum(axis=0),
         ),
         *HYPOTHESES,
+        Mistake(
+            "X_as_sizes",
+            "θ₁ multiplies the whole table, ones and all. Each column has its own parameter, and "
+            "each row's products are added up.",
+            lambda X, theta: theta[0] + theta[1] * X,
+        ),
     ],
     also_right=lambda X, theta: [sum(row * theta) for row in X],
 )
@@ -311,6 +317,21 @@ COMPUTE_COST = Exercise(
             lambda X, y, theta: np.mean(X @ theta - y**2) / 2,
         ),
         Mistake(
+            "squares_prediction_only",
+            "Only the prediction is squared. Subtract y first, and square the whole error.",
+            lambda X, y, theta: np.mean((X @ theta) ** 2 - y) / 2,
+        ),
+        Mistake(
+            "ones_for_feature",
+            "θ₁ multiplies column 0, which is the ones. Use every column: X @ theta.",
+            cost_with(lambda X, theta: theta[0] + theta[1] * X[:, 0]),
+        ),
+        Mistake(
+            "whole_y_each_time",
+            "Each prediction is compared with the whole of y. Example i needs only y[i].",
+            lambda X, y, theta: np.mean(((X @ theta)[:, None] - y) ** 2, axis=0) / 2,
+        ),
+        Mistake(
             "difference_of_squares",
             "The prediction and y are squared separately. Subtract first, then square.",
             lambda X, y, theta: np.mean((X @ theta) ** 2 - y**2) / 2,
@@ -446,6 +467,12 @@ BEST_ON_GRID = Exercise(
             "slope_first",
             "The slope comes first here. θ is the intercept, then the slope.",
             lambda costs, intercepts, slopes: best_on_grid(costs, intercepts, slopes)[::-1],
+        ),
+        Mistake(
+            "flat_position",
+            "argmin counts straight through the table. np.unravel_index turns that count into a "
+            "row, for the intercept, and a column, for the slope.",
+            lambda costs, intercepts, slopes: [intercepts[costs.argmin()], slopes[costs.argmin()]],
         ),
     ],
     also_right=lambda costs, intercepts, slopes: min(

@@ -213,6 +213,12 @@ COMPUTE_GRADIENT = Exercise(
             lambda X, y, theta: X.T @ (X @ theta - y[:, None]) / len(y),
         ),
         Mistake(
+            "errors_only",
+            "These are the errors over m, one for each example. Multiply them by Xᵀ, to get one "
+            "slope for each parameter.",
+            lambda X, y, theta: (X @ theta - y) / len(y),
+        ),
+        Mistake(
             "times_theta",
             "Each error is multiplied by the parameter θⱼ. The factor is the feature xⱼ.",
             lambda X, y, theta: np.mean(X @ theta - y) * theta,
@@ -295,6 +301,27 @@ NUMERICAL_GRADIENT = Exercise(
             "The earlier parameters stay nudged. Start from a fresh nudge of zeros for each j.",
             lambda cost, t, h: rises(cost, t, h * np.tri(len(t)), h * np.tri(len(t))) / (2 * h),
         ),
+        Mistake(
+            "one_slope",
+            "theta + h moves every parameter at once, and gives one slope. Loop over the "
+            "parameters, and move only parameter j.",
+            lambda cost, t, h: (cost(t + h) - cost(t - h)) / (2 * h),
+        ),
+        Mistake(
+            "same_point_twice",
+            "Are both costs taken at the same point? Two names for one array change together, so "
+            "each side needs its own copy. If not, is each slope stored in what you return?",
+            lambda cost, t, h: np.zeros(len(t)),
+        ),
+        Mistake(
+            "left_lowered",
+            "Each parameter is left at θⱼ − h when the next is measured. Start from a fresh "
+            "copy of theta for each j.",
+            lambda cost, t, h: (
+                rises(cost, t, h * (2 * np.eye(len(t)) - np.tri(len(t))), h * np.tri(len(t)))
+                / (2 * h)
+            ),
+        ),
     ],
     also_right=lambda cost, theta, h: [
         (cost(theta + h * e) - cost(theta - h * e)) / h / 2 for e in np.identity(theta.size)
@@ -305,7 +332,7 @@ NUMERICAL_GRADIENT = Exercise(
 def descents(rng: Generator) -> Iterator[Case]:
     """Steps small enough to converge, and too few to arrive: every slip still shows."""
     first, *others = regressions(rng)
-    yield first | {"alpha": 0.1, "iters": 2}
+    yield first | {"alpha": 0.1, "iters": 4}
     for case, iters in zip(others, [6, 1, 9, 14]):
         steepest = np.linalg.norm(case["X"], 2) ** 2 / len(case["y"])
         yield case | {"alpha": float(f"{0.4 / steepest:.2g}"), "iters": iters}
@@ -356,6 +383,11 @@ STEPS = [
         "no_alpha",
         "The whole gradient is subtracted. Multiply it by the step size alpha first.",
         lambda X, y, theta, alpha: theta - compute_gradient(X, y, theta),
+    ),
+    Mistake(
+        "divides_by_alpha",
+        "The gradient is divided by alpha. Multiply by it: a small α makes a small step.",
+        lambda X, y, theta, alpha: theta - compute_gradient(X, y, theta) / alpha,
     ),
     Mistake(
         "alpha_twice",
@@ -672,6 +704,22 @@ STEPS_TO_SETTLE = Exercise(
             "A step that raises the cost has not lowered it enough either, so it ends the descent. "
             "Take no absolute value.",
             lambda costs, tolerance: first_step(abs(np.diff(costs)) < tolerance, costs),
+        ),
+        Mistake(
+            "two_short",
+            "This is 2 too small. The drop from costs[k] to costs[k + 1] belongs to step k + 2.",
+            lambda costs, tolerance: first_step(-np.diff(costs) < tolerance, costs, 0),
+        ),
+        Mistake(
+            "step_two_only",
+            "Only step 2 is looked at. The return for 'no such step' belongs after the loop.",
+            lambda costs, tolerance: first_step(-np.diff(costs[:2]) < tolerance, costs),
+        ),
+        Mistake(
+            "always_one",
+            "It always stops at step 1, which has no earlier cost. At k = 0, costs[k - 1] is the "
+            "last cost in the list: start the loop at 1.",
+            lambda costs, tolerance: 1,
         ),
     ],
     also_right=lambda costs, tolerance: first_step(np.diff(costs) > -tolerance, costs),

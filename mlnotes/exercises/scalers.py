@@ -100,6 +100,11 @@ def slips(name: str, meaning: str, spread: Function, wrong_spreads: Slips) -> li
         Mistake("mean_of_rows", f"The mean {rows}", along(1, 0)),
         Mistake("spread_of_rows", f"The {name} {rows}", along(0, 1)),
         Mistake(
+            "rows_for_columns",
+            "mu holds the means of rows. X[j] is row j; column j is X[:, j].",
+            returning(1, lambda X: X[: X.shape[1]].mean(axis=1)),
+        ),
+        Mistake(
             "measured_after_scaling",
             f"mu and {name} describe the scaled columns. Return those of the original X.",
             remeasured,
