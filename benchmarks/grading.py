@@ -1,7 +1,7 @@
 """A class graded by `mlnotes grade`, beside stock nbgrader; and a class ten times the size.
 
 Stock nbgrader takes seconds a submission, so it is timed on a sample: the first
-MLNOTES_STOCK_SAMPLE submissions (default 12, at most the class). Its start-up is timed apart and
+MLNOTES_STOCK_SAMPLE submissions (default 8, at most the class). Its start-up is timed apart and
 counted once, and the rest is scaled to the class, whose size is MLNOTES_CLASS (default 200).
 """
 
@@ -119,7 +119,7 @@ def stock(folder: Path, ids: range, processes: int) -> tuple[float, float, dict[
 
 def rows() -> Iterator[Row]:
     size = int(os.environ.get("MLNOTES_CLASS", 200))
-    sample = range(1, 1 + max(cores(), min(size, int(os.environ.get("MLNOTES_STOCK_SAMPLE", 12)))))
+    sample = range(1, 1 + max(cores(), min(size, int(os.environ.get("MLNOTES_STOCK_SAMPLE", 8)))))
     with TemporaryDirectory() as scratch:
         seconds, memory, scores = ours(Path(scratch), size)
         for processes in dict.fromkeys([1, cores()]):

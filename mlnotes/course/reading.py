@@ -24,17 +24,20 @@ class Unreadable(CourseError):
     """A file is not a notebook that can be read. The text gives the cause."""
 
 
-def read_file(path: Path) -> NotebookNode:
+def read_file(path: Path, *, bare: bool = False) -> NotebookNode:
     """The notebook stored at `path`."""
     try:
         _check_size(path.stat().st_size)
-        return read_notebook(path.read_bytes())
+        return read_notebook(path.read_bytes(), bare=bare)
     except OSError as error:
         raise Unreadable(f"The file cannot be opened: {error.strerror}.") from error
 
 
-def read_notebook(data: bytes) -> NotebookNode:
-    """The notebook in `data`, in format 4, with the fields that other editors omit filled in."""
+def read_notebook(data: bytes, *, bare: bool = False) -> NotebookNode:
+    """The notebook in `data`, in format 4, with the fields that other editors omit filled in.
+
+    A `bare` one has no outputs or attachments, which may be huge and prove nothing to a grader.
+    """
     _check_size(len(data))
     try:
         content = json.loads(data)
@@ -47,7 +50,7 @@ def read_notebook(data: bytes) -> NotebookNode:
             content = nbformat.convert(nbformat.v3.to_notebook_json(content), 4)
         if len(content["cells"]) > MAX_CELLS:
             raise Unreadable(f"The notebook is too large: it has over {MAX_CELLS:,} cells.")
-        cells = [_completed(cell) for cell in _typed(content["cells"], list)]
+        cells = [_completed(cell, bare) for cell in _typed(content["cells"], list)]
         metadata = _typed(content.get("metadata") or {}, dict)
         whole = {"nbformat_minor": 0, **content, "nbformat": 4, "metadata": metadata}
         return nbformat.v4.to_notebook_json({**whole, "cells": cells})
@@ -74,7 +77,8 @@ def _why_not_json(data: bytes, error: Exception) -> str:
         return f"The file is not a notebook. {_SAVE_AGAIN}"
     if isinstance(error, UnicodeDecodeError):
         return f"The file is truncated, or its text is not UTF-8. {_SAVE_AGAIN}"
-    return f"The file is truncated or damaged ({error}). {_SAVE_AGAIN}"
+    where = f", at line {error.lineno:,}" if isinstance(error, json.JSONDecodeError) else ""
+    return f"The file is truncated or damaged{where}. {_SAVE_AGAIN}"
 
 
 def _typed(value: Any, expected: type) -> Any:
@@ -83,9 +87,12 @@ def _typed(value: Any, expected: type) -> Any:
     return value
 
 
-def _completed(cell: dict[str, Any]) -> dict[str, Any]:
+def _completed(cell: dict[str, Any], bare: bool) -> dict[str, Any]:
     """The cell with every field that its type requires."""
     cell = {"cell_type": "code", **cell}
+    if bare:
+        cell.pop("outputs", None)
+        cell.pop("attachments", None)
     cell["source"] = "".join(cell.get("source") or "")
     cell["metadata"] = _typed(cell.get("metadata") or {}, dict)
     if cell["cell_type"] == "code":

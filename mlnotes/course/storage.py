@@ -1,8 +1,9 @@
-"""Write a learner's files so that an interruption at any moment leaves each of them whole."""
+"""Write files so that an interruption at any moment leaves each of them whole."""
 
 import os
 import secrets
 import shutil
+from contextlib import suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -10,18 +11,29 @@ from pathlib import Path
 BACKUPS = "backups"
 
 
-def write(path: Path, data: bytes) -> None:
-    """Give `path` these contents in one step."""
+def write(path: Path, data: bytes, *, sync: bool = True) -> None:
+    """Give `path` these contents in one step, unless it has them already.
+
+    `sync` waits for the disk. Turn it off for files that come in thousands and can be made again.
+    """
+    with suppress(FileNotFoundError):
+        if path.read_bytes() == data:
+            return
     path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         if path.exists():
             shutil.copymode(path, draft)
-        os.replace(draft, path)
+        try:
+            os.replace(draft, path)
+        except PermissionError as error:  # on Windows, while a spreadsheet has it open
+            raise PermissionError(f"{path} cannot be replaced. Close it, and try again.") from error
     finally:
         draft.unlink(missing_ok=True)
 

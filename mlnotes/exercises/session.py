@@ -3,31 +3,42 @@
 import inspect
 import textwrap
 from collections import Counter
+from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
 
-from mlnotes.checking import CheckFailed, Exercise, Quiz, examine
+import numpy as np
+
+from mlnotes.checking import CheckFailed, Exercise, Quiz, Verdict, examine
 from mlnotes.checking.attempt import problems
 from mlnotes.checking.exercise import Function
 from mlnotes.checking.report import paragraph
-from mlnotes.checking.running import quietly
+from mlnotes.checking.running import Printout
 from mlnotes.checking.showing import illustrate, say
 from mlnotes.checking.values import like
 from mlnotes.exercises import find
 
 _passed: dict[str, Function] = {}
 _hints_given: Counter[str] = Counter()
+_UNHEARD = Printout()
 
 
 def check(name: str, answer: Any) -> None:
     """Confirm that the answer is right, or raise CheckFailed with the reason that it is not."""
     exercise = _named(name)
-    _passed.pop(name, None)
-    verdict = examine(exercise, answer)
+    verdict = examine_and_record(exercise, answer)
     if not verdict.passed:
         illustrate(exercise, verdict)
         raise CheckFailed(verdict.text, verdict.mistake)
-    _passed[name] = answer
     say(verdict.text)
+
+
+def examine_and_record(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> Verdict:
+    """The verdict on an answer. One that passes is what `yours` gives from now on."""
+    _passed.pop(exercise.name, None)
+    verdict = examine(exercise, answer, seed)
+    if verdict.passed:
+        _passed[exercise.name] = answer
+    return verdict
 
 
 def hint(name: str) -> None:
@@ -65,12 +76,15 @@ class Working:
         self._template = problems(exercise)[0].result
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        arguments = self._signature.bind(*args, **kwargs)
-        arguments.apply_defaults()
         if not self.is_yours:
-            return self._function(*arguments.args)
-        with quietly():
-            return like(self._function(*arguments.args), self._template)
+            return self._function(*args, **kwargs)
+        if kwargs or len(args) != len(self._signature.parameters):
+            arguments = self._signature.bind(*args, **kwargs)
+            arguments.apply_defaults()
+            args = arguments.args
+        # A lesson may call this a million times, so it does less than a check's `quietly`.
+        with redirect_stdout(_UNHEARD), redirect_stderr(_UNHEARD), np.errstate(all="ignore"):
+            return like(self._function(*args), self._template)
 
     def __repr__(self) -> str:
         return f"your {self.__name__}" if self.is_yours else f"the course's {self.__name__}"

@@ -8,12 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader import preprocessors, utils
+from nbgrader import utils
 from traitlets.config import Config
 
-from mlnotes.course.edition import ClearAnswers, UnlockPractice
 from mlnotes.course.lessons import CourseError
-from mlnotes.course.reading import read_notebook
+from mlnotes.course.reading import read_file
+from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 
 @dataclass(frozen=True)
@@ -77,21 +77,11 @@ def digest(*things: object) -> str:
     return total.hexdigest()[:20]
 
 
-def load(path: Path, files: list[Path], config: Config, *, trusted: bool) -> Assignment:
-    """Read a source notebook. A `trusted` one is a lesson as it was shipped, known to be valid."""
-    steps = [
-        *([] if trusted else [preprocessors.CheckCellMetadata]),
-        preprocessors.LockCells,
-        ClearAnswers,
-        preprocessors.ClearOutput,
-        preprocessors.ComputeChecksums,
-        UnlockPractice,
-    ]
+def load(path: Path, files: list[Path], config: Config) -> Assignment:
+    """Read a source notebook."""
     try:
-        notebook = read_notebook(path.read_bytes())
+        notebook = read_file(NOTEBOOKS / path.name) if _as_shipped(path) else _cleared(path, config)
         notebook.metadata.setdefault("kernelspec", {"name": "python3", "display_name": "Python 3"})
-        for step in steps:
-            notebook, _ = step(config=config).preprocess(notebook, {})
         _refuse_generated_tests(notebook)
     except Exception as error:  # nbgrader's preprocessors raise many kinds
         cause = str(error.__context__ or error).splitlines()[0]
@@ -107,6 +97,32 @@ def load(path: Path, files: list[Path], config: Config, *, trusted: bool) -> Ass
     contents = [inner for file in files for inner in [file, *sorted(file.rglob("*"))]]
     stamp = digest(scored, [digest(file.read_bytes()) for file in contents if file.is_file()])
     return Assignment(path.parent.name, path.stem, notebook, files, stamp)
+
+
+def _as_shipped(path: Path) -> bool:
+    """Whether this is an unedited lesson whose learner's edition has all of its tests."""
+    shipped, data = SOLUTIONS / path.name, path.read_bytes()
+    whole = b"BEGIN HIDDEN TESTS" not in data and b"BEGIN MARK SCHEME" not in data
+    return whole and (NOTEBOOKS / path.name).is_file() and shipped.read_bytes() == data
+
+
+def _cleared(path: Path, config: Config) -> NotebookNode:
+    """The source without its solutions. These imports are slow, and most courses need neither."""
+    from nbgrader import preprocessors
+
+    from mlnotes.course.edition import ClearAnswers, UnlockPractice
+
+    notebook = read_file(path)
+    for step in (
+        preprocessors.CheckCellMetadata,
+        preprocessors.LockCells,
+        ClearAnswers,
+        preprocessors.ClearOutput,
+        preprocessors.ComputeChecksums,
+        UnlockPractice,
+    ):
+        notebook, _ = step(config=config).preprocess(notebook, {})
+    return notebook
 
 
 def _refuse_generated_tests(notebook: NotebookNode) -> None:

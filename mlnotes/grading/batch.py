@@ -13,7 +13,8 @@ from mlnotes.grading.classroom import CONFIG, Classroom, open_classroom
 from mlnotes.grading.intake import take_in
 from mlnotes.grading.marking import Marker
 from mlnotes.grading.publish import GRADES, REPORT, publish, write_grades
-from mlnotes.grading.running import Limits, run_all
+from mlnotes.grading.running import Limits
+from mlnotes.grading.running.pool import Pool
 from mlnotes.grading.senders import by_sender
 from mlnotes.grading.standings import WAITING, Standing, count, standings
 from mlnotes.grading.tables import figure
@@ -22,19 +23,28 @@ LISTED = 10
 
 
 def grade(
-    submissions: Path, course: Path, timeout: float | None = None, confined: bool = True
+    submissions: Path,
+    course: Path,
+    timeout: float | None = None,
+    confined: bool = True,
+    only: tuple[str, ...] = (),
 ) -> None:
-    """Grade a batch into the course, along with any earlier work whose lesson has changed."""
+    """Grade a batch into the course, along with any earlier work whose lesson has changed.
+
+    `only` is a path inside the batch. Files elsewhere are left out.
+    """
     if (submissions / CONFIG).is_file() or submissions.resolve() == course.resolve():
         raise CourseError(f"{submissions} is a course. Its work is in {submissions / 'submitted'}.")
     entries = list_entries(submissions, skip=course)
+    entries = [entry for entry in entries if entry.parts[: len(only)] == only]
     if not entries:
-        raise CourseError(f"There is nothing to grade in {submissions}.")
+        raise CourseError(f"There is nothing to grade in {submissions.joinpath(*only)}.")
     limits = Limits() if timeout is None else Limits(seconds=timeout)
-    run_all([], limits, confined=confined)  # refuses here, before anything has changed
-    with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
+    pool = Pool(limits, confined=confined, private=[course, submissions], expected=len(entries))
+    with pool, open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
         own_tree = submissions.resolve() == classroom.folder("submitted", "A", "B").parents[1]
-        senders = by_sender(entries, {found.lesson for found in classroom.assignments.values()})
+        lessons = {found.lesson for found in classroom.assignments.values()}
+        senders = by_sender(entries, lessons, unwrap=not own_tree)
         accounts = ledger.enroll(db, list(senders))
         db.commit()
         deliveries = ((accounts[sender], files) for sender, files in senders.items())
@@ -43,8 +53,7 @@ def grade(
         del entries, senders, reading
         marker = Marker(classroom, db, batch)
         write_grades(classroom, standings(classroom, db))  # true even if this run is killed
-        private = [course.resolve(), submissions.resolve()]
-        results = run_all(marker.jobs(), limits, confined=confined, private=private)
+        results = pool.run(marker.jobs())
         try:
             for result in tqdm(
                 results, "Grading", len(marker.todo), unit=" notebooks", disable=None

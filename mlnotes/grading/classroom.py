@@ -2,7 +2,6 @@
 
 import contextlib
 import fnmatch
-import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +11,7 @@ from nbgrader.coursedir import CourseDirectory
 from traitlets.config import PyFileConfigLoader
 
 from mlnotes.course.lessons import CourseError, lesson_names
+from mlnotes.course.storage import write
 from mlnotes.grading.assignments import Assignment, load
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
@@ -84,9 +84,7 @@ class Classroom:
             for file in sorted(path.parent.iterdir())
             if not any(fnmatch.fnmatch(file.name, pattern) for pattern in ignored)
         ]
-        shipped = SOLUTIONS / path.name
-        trusted = shipped.is_file() and shipped.read_bytes() == path.read_bytes()
-        assignment = load(path, files, self.config, trusted=trusted)
+        assignment = load(path, files, self.config)
         self.assignments[assignment.key] = assignment
         return assignment
 
@@ -114,25 +112,8 @@ def open_classroom(root: Path) -> Iterator[Classroom]:
         lock.release()
 
 
-def write(path: Path, data: bytes) -> None:
-    """Replace a file in one step, unless it already holds this.
-
-    A batch writes thousands of files that it can write again, so none waits for the disk.
-    """
-    with contextlib.suppress(FileNotFoundError):
-        if path.read_bytes() == data:
-            return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(".partial")
-    partial.write_bytes(data)
-    try:
-        os.replace(partial, path)
-    except PermissionError as error:
-        raise CourseError(f"{path} cannot be replaced. Close it, and run this again.") from error
-
-
 def _copy_lesson(name: str, source: Path, release: Path) -> None:
     if not source.exists():
         if not release.exists():
-            write(release, (NOTEBOOKS / f"{name}.ipynb").read_bytes())
-        write(source, (SOLUTIONS / f"{name}.ipynb").read_bytes())
+            write(release, (NOTEBOOKS / f"{name}.ipynb").read_bytes(), sync=False)
+        write(source, (SOLUTIONS / f"{name}.ipynb").read_bytes(), sync=False)

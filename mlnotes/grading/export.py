@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mlnotes.course.lessons import CourseError
+from mlnotes.course.storage import write
 from mlnotes.grading import ledger
-from mlnotes.grading.classroom import CONFIG, Classroom, open_classroom, write
+from mlnotes.grading.classroom import CONFIG, Classroom, open_classroom
 from mlnotes.grading.publish import COLUMNS, publish
 from mlnotes.grading.roster import match_pupils, names_lesson
 from mlnotes.grading.senders import Sender

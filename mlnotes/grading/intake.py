@@ -11,11 +11,12 @@ from nbgrader.utils import parse_utc
 
 from mlnotes.course.reading import Unreadable, read_notebook
 from mlnotes.course.rebuild import rebuild
+from mlnotes.course.storage import write
 from mlnotes.grading import ledger
 from mlnotes.grading.archive import is_notebook, printable
 from mlnotes.grading.assignments import digest
 from mlnotes.grading.attempts import NOT_STARTED, NOTHING, OTHER, UNKNOWN, UNREADABLE
-from mlnotes.grading.classroom import Classroom, write
+from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.ledger import FILES, File
 from mlnotes.grading.recognition import Recognizer
 from mlnotes.grading.senders import Delivery
@@ -80,7 +81,7 @@ def _receive(recognizer: Recognizer, account: str, deliveries: list[Delivery]) -
             file.problem, file.note = UNREADABLE, str(error)
         else:
             file.digest = digest(data)
-            write(recognizer.classroom.root / file.kept_at, data)
+            write(recognizer.classroom.root / file.kept_at, data, sync=False)
             _identify(recognizer, file, data, several=len(deliveries) > 1)
         if file.problem:
             file.key = file.key or recognizer.named_in(file.path)
@@ -98,7 +99,7 @@ def _read_timestamp(file: File, stamp: Delivery) -> None:
 def _identify(recognizer: Recognizer, file: File, data: bytes, *, several: bool) -> None:
     """Fill in the file's lesson, or its problem."""
     try:
-        notebook = read_notebook(data)
+        notebook = read_notebook(data, bare=True)
         assignment = recognizer.assignment_of(notebook, file.path)
         if assignment is None:
             file.problem, file.note = UNKNOWN, "it matches no one assignment in this course"

@@ -44,9 +44,8 @@ RUNS = Table(
     *(Column(name, String(256), primary_key=True) for name in ("account", "key")),
     *(Column(name, Text) for name in ("file", "stamp", "trouble")),
     Column("notes", JSON),
-    Column(
-        "cells", JSON
-    ),  # by grade id: passed, mistake, text, answers, and a digest of what was marked
+    # By grade id: passed, mistake, text, answers, and a digest of what was marked.
+    Column("cells", JSON),
 )
 
 

@@ -8,17 +8,23 @@ import sqlalchemy as sql
 
 from mlnotes.course.reading import read_file
 from mlnotes.course.rebuild import Rebuilt, rebuild
+from mlnotes.course.storage import write
 from mlnotes.grading import gradebook, ledger
 from mlnotes.grading.archive import printable
 from mlnotes.grading.assignments import Assignment, digest, grade_id, marked_cells
 from mlnotes.grading.attempts import NOT_STARTED, NOTHING, UNANSWERED, UNREADABLE, counting
 from mlnotes.grading.autograded import autograded
-from mlnotes.grading.classroom import Classroom, write
+from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.ledger import FILES, RUNS, File
 from mlnotes.grading.running import Job, Result
 
 SHOWN = 10_000  # characters of an answer that its feedback page repeats
 SAVE_EVERY = 0.5  # seconds; a commit waits for the disk, so results go in groups
+SUSPECT = {  # mistakes that an instructor will want to see for themselves
+    "calls_reference": "an answer calls the course's own solution",
+    "replaced_test": "the notebook replaces something that the tests rely on",
+    "unconfirmed": "the notebook reported a pass that its results do not bear out",
+}
 
 THE_RUN = (RUNS.c.account == sql.bindparam("who")) & (RUNS.c.key == sql.bindparam("what"))
 FIND_CELLS = sql.select(RUNS.c.cells).where(THE_RUN)
@@ -71,9 +77,7 @@ class Marker:
         for file in self.todo:
             assignment = self.classroom.assignments[file.key]
             try:
-                notebook = read_file(self.classroom.root / file.kept_at)
-                for cell in notebook.cells:
-                    cell["outputs"] = cell["attachments"] = ()  # may be huge, and prove nothing
+                notebook = read_file(self.classroom.root / file.kept_at, bare=True)
                 rebuilt = rebuild(notebook, assignment.edition)
             except Exception as error:  # one bad file never stops the batch
                 problem = dict(problem=UNREADABLE, note=f"it could not be rebuilt: {error!r}")
@@ -89,7 +93,7 @@ class Marker:
         classroom, assignment = self.classroom, self.classroom.assignments[file.key]
         self._submit(file)
         notebook = autograded(rebuilt.notebook, assignment, result)
-        write(classroom.file("autograded", file.account, file.key), notebook)
+        write(classroom.file("autograded", file.account, file.key), notebook, sync=False)
         self.unsaved.append(_marked(file, rebuilt, assignment, result))
         if time.monotonic() - self.saved_at > SAVE_EVERY:
             self.save()
@@ -125,9 +129,9 @@ class Marker:
             there = path.read_bytes()
             if not any((root / file.kept_at).parent.glob(f"{digest(there)[:10]}-*")):
                 write(root / File(file.account, path.name, digest(there)).kept_at, there)
-        write(path, (root / file.kept_at).read_bytes())
+        write(path, (root / file.kept_at).read_bytes(), sync=False)
         if file.timestamp:
-            write(path.with_name("timestamp.txt"), f"{file.timestamp} UTC".encode())
+            write(path.with_name("timestamp.txt"), f"{file.timestamp} UTC".encode(), sync=False)
 
     def _withdraw(self, file: File) -> None:
         """Take back the automatic scores of an attempt that an unusable one has replaced."""
@@ -161,5 +165,7 @@ def _marked(file: File, rebuilt: Rebuilt, assignment: Assignment, result: Result
     notes = [UNANSWERED] if blank and blank == assignment.blanks.keys() else []
     notes += [printable(note[:300]) for note in rebuilt.notes[:20]]
     run = dict(account=file.account, key=file.key, file=file.id, stamp=assignment.stamp)
-    details = dict(trouble=printable(result.trouble or ""), notes=notes, cells=cells)
+    suspect = [SUSPECT.get(test.mistake or "") for test in result.cells.values()]
+    trouble = "; ".join(filter(None, dict.fromkeys([result.trouble, *suspect])))
+    details = dict(trouble=printable(trouble), notes=notes, cells=cells)
     return Marked(file, scores, blank, run | details)

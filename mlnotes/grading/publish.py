@@ -10,14 +10,16 @@ import jinja2
 import sqlalchemy as sql
 from nbgrader import api
 
+from mlnotes.course.storage import write
 from mlnotes.grading.assignments import Assignment
-from mlnotes.grading.classroom import Classroom, write
+from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.ledger import RUNS
 from mlnotes.grading.standings import WAITING, Standing, count
 from mlnotes.grading.tables import figure, to_csv
 
 COLUMNS = ["student", "name", "lesson", "score", "max_score", "status", "note"]
 NO_MISTAKE = (None, "not_started", "earlier_answer")  # the last is counted where it was made
+OPENING = re.compile(r"(it|you|your|the|this|that|right|not|no)\b")
 GRADES, REPORT = "grades.csv", "report.html"
 
 PAGES = jinja2.Environment(
@@ -104,7 +106,7 @@ def publish(classroom: Classroom, db: sql.Connection, rows: list[Standing]) -> N
                 tally.add(row.score, exercises)
             html = page.render(row=row, title=tally.title, exercises=exercises, comments=comments)
             path = classroom.file("feedback", row.file.account, row.file.key, ".html")
-            write(path, html.encode("utf-8", "replace"))
+            write(path, html.encode("utf-8", "replace"), sync=False)
     attention = sorted((row for row in rows if row.attention), key=lambda r: r.status == WAITING)
     graded = [tally for tally in tallies.values() if tally.scores]
     html = PAGES.get_template(REPORT).render(lessons=graded, attention=attention, files=len(rows))
@@ -131,13 +133,19 @@ def _exercises(
             outcome = "blank" if cell["mistake"] == "not_started" else "failed"
         exercises.append(
             cell
-            | dict(text=re.sub(r"\A[✓✗○] \w+: ", "", cell["text"]).replace("\n  ", "\n"))
+            | dict(text="Not answered." if outcome == "blank" else _explanation(cell["text"]))
             | dict(name=name.removeprefix("check_"), outcome=outcome, mark=mark, of=points[name])
             | dict(answers=[text for id, text in cell["answers"].items() if id not in shown])
             | dict(comments=[comments.pop(id) for id in [*cell["answers"], name] if id in comments])
         )
         shown.update(cell["answers"])
     return exercises, list(comments.values())
+
+
+def _explanation(text: str) -> str:
+    """The checker's words without their heading. A name from the code keeps its small letter."""
+    text = re.sub(r"\A[✓✗○] \w+: ", "", text).replace("\n  ", "\n")
+    return text[0].upper() + text[1:] if OPENING.match(text) else text
 
 
 def _title(assignment: Assignment) -> str:

@@ -10,7 +10,7 @@ from mlnotes.grading.archive import Entry, is_notebook, is_zip
 
 # lastfirst_[LATE_]userid_attachmentid_filename; text and link entries have no attachment.
 CANVAS = re.compile(
-    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})|(?P<name>\w*?)_(?:LATE_|late_)?(?P<id>[1-9]\d*))"
+    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})|(?P<name>[\w'’-]*?)_(?:LATE_|late_)?(?P<id>[1-9]\d*))"
     r"_(?:(?P<attempt>[1-9]\d*)_.+|text\.html|link\.html)"
 )
 # Full Name_participantid_assignsubmission_file, as a folder or in front of the file's name.
@@ -40,9 +40,11 @@ class Delivery:
     attempt: int = 0
 
 
-def by_sender(entries: list[Entry], lessons: Collection[str]) -> dict[Sender, list[Delivery]]:
+def by_sender(
+    entries: list[Entry], lessons: Collection[str], *, unwrap: bool = True
+) -> dict[Sender, list[Delivery]]:
     """Each sender's files. One who has only an empty folder has an empty list."""
-    entries = _unwrapped(entries, lessons)
+    entries = _unwrapped(entries, lessons) if unwrap else entries
     canvas_folders = _canvas_folders(entries)
     found: dict[Sender, list[Delivery]] = defaultdict(list)
     containers = set()

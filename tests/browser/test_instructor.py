@@ -39,6 +39,16 @@ def test_a_manual_mark_reaches_the_export(page, serve, tmp_path):
     assert errors == []
     assert page.evaluate("formgrader.keyboard_manager !== undefined")
 
+    page.goto(f"{url}/formgrader/manage_submissions/exam")
+    for button, said in (
+        (".autograde a", "1 notebook graded"),
+        (".generate-feedback a", "The pages"),
+    ):
+        page.locator(button).click()
+        expect(page.locator("#success-modal")).to_contain_text(said)
+        page.reload()
+    assert "classified" not in course.feedback("7")
+
     assert course.run("export") == 0
     (row,) = read_csv(course.root / "export.csv")
     assert (row["student"], row["score"], row["status"]) == ("7", "4.5", "graded")

@@ -54,7 +54,7 @@ def test_senders(paths, expected):
 
 
 @given(
-    st.text("abcé_", min_size=1, max_size=12),
+    st.text("abcé_'-", min_size=1, max_size=12),
     st.integers(1, 10**9),
     st.booleans(),
     st.text("ab_12 .-LATE", max_size=20),

@@ -147,9 +147,15 @@ def test_a_renamed_file_is_recognized(graded):
     assert float(graded[1]["renamed"]["score"]) == FULL
 
 
-@pytest.mark.parametrize("student", ["blank", "c_loop", "swallows", "exits"])
+@pytest.mark.parametrize("student", ["blank", "c_loop", "swallows", "exits", "reference"])
 def test_lost_points_are_explained(graded, student):
     assert graded[1][student]["note"]
+
+
+def test_feedback_reads_as_a_page_and_not_as_a_notebook(graded):
+    assert "Right on all" in graded[0].feedback("right", LESSON)
+    page = graded[0].feedback("blank", LESSON)
+    assert "Not answered." in page and "the cell above" not in page
 
 
 def test_every_file_has_a_row(graded):

@@ -28,7 +28,7 @@ class ForkedKernel(Kernel):
 
     def start(self, job: Job, needs: Message) -> None:
         if self.keeper is None:
-            self._warm_up()
+            self.warm_up()
         fill(self.home / "scratch", job)
         order = {**needs, "folder": job.folder and str(job.folder.resolve())}
         self.channel, theirs = socket.socketpair()
@@ -38,7 +38,7 @@ class ForkedKernel(Kernel):
         if reason := self.greet().get("no_sandbox"):
             raise NoSandbox(reason)
 
-    def _warm_up(self) -> None:
+    def warm_up(self) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="mlnotes-")).resolve()
         self.control, theirs = socket.socketpair()
         with theirs:

@@ -31,6 +31,10 @@ class Kernel(ABC):
         self.abandoned = False
 
     @abstractmethod
+    def warm_up(self) -> None:
+        """Begin whatever the first `start` would otherwise have to wait for."""
+
+    @abstractmethod
     def start(self, job: Job, needs: Message) -> None:
         """Start a process in the job's folder. `needs` says what is worth loading beforehand."""
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
 from pathlib import Path
 from queue import LifoQueue
+from typing import Self
 
 from mlnotes.grading.running.forked import ForkedKernel
 from mlnotes.grading.running.inside import sandbox
@@ -18,55 +19,72 @@ from mlnotes.grading.running.submission import run_submission
 CAN_FORK = hasattr(os, "fork")
 
 
-def run_all(
-    jobs: Iterable[Job], limits: Limits, *, confined: bool, private: Sequence[Path] = ()
-) -> Iterator[Result]:
-    """A result for each job, in any order. Jobs are taken only as they are needed.
+class Pool:
+    """A kernel for each core. The first `expected` warm up while the caller prepares its jobs.
 
     When `confined`, the `private` folders stay unreadable even if they lie among Python's files.
     """
-    if confined and (reason := sandbox.why_not()):
-        raise NoSandbox(reason)
-    return _results(jobs, limits, confined, private)
+
+    def __init__(
+        self, limits: Limits, *, confined: bool, private: Sequence[Path] = (), expected: int = 1
+    ) -> None:
+        if confined and (reason := sandbox.why_not()):
+            raise NoSandbox(reason)
+        self.limits, self.expected = limits, expected
+        self.seed = secrets.randbits(32)
+        self.kernels: list[Kernel] = [
+            ForkedKernel(limits, confined, private) if CAN_FORK else SpawnedKernel(limits)
+            for _ in range(cores())
+        ]
+        self.idle: LifoQueue[Kernel] = LifoQueue()
+        for kernel in reversed(self.kernels):
+            self.idle.put(kernel)
+        self.threads = ThreadPoolExecutor(len(self.kernels))
+
+    def __enter__(self) -> Self:
+        for kernel in self.kernels[: self.expected]:
+            kernel.warm_up()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for kernel in self.kernels:
+            kernel.abandon()
+        self.threads.shutdown(cancel_futures=True)
+        for kernel in self.kernels:
+            kernel.close()
+
+    def run(self, jobs: Iterable[Job]) -> Iterator[Result]:
+        """A result for each job, in any order. Jobs are taken only as they are needed."""
+        pending: set[Future[Result]] = set()
+        for job in jobs:
+            pending.add(self.threads.submit(self._run, job, steps_of(job.notebook)))
+            if len(pending) >= 3 * len(self.kernels):
+                done, pending = wait(pending, return_when=FIRST_COMPLETED)
+                yield from (future.result() for future in done)
+        yield from (future.result() for future in as_completed(pending))
+
+    def _run(self, job: Job, steps: list[Step]) -> Result:
+        kernel = self.idle.get()
+        try:
+            return run_submission(job, steps, kernel, self.limits, self.seed)
+        finally:
+            self.idle.put(kernel)
+
+
+def run_all(
+    jobs: Iterable[Job], limits: Limits, *, confined: bool, private: Sequence[Path] = ()
+) -> Iterator[Result]:
+    """Run the jobs in a pool of their own."""
+    pool = Pool(limits, confined=confined, private=private)  # refuses now, not at the first result
+
+    def results() -> Iterator[Result]:
+        with pool:
+            yield from pool.run(jobs)
+
+    return results()
 
 
 def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
-
-
-def _results(
-    jobs: Iterable[Job], limits: Limits, confined: bool, private: Sequence[Path]
-) -> Iterator[Result]:
-    seed = secrets.randbits(32)
-    kernels: list[Kernel] = [
-        ForkedKernel(limits, confined, private) if CAN_FORK else SpawnedKernel(limits)
-        for _ in range(cores())
-    ]
-    idle: LifoQueue[Kernel] = LifoQueue()
-    for kernel in kernels:
-        idle.put(kernel)
-
-    def run(job: Job, steps: list[Step]) -> Result:
-        kernel = idle.get()
-        try:
-            return run_submission(job, steps, kernel, limits, seed)
-        finally:
-            idle.put(kernel)
-
-    threads = ThreadPoolExecutor(len(kernels))
-    pending: set[Future[Result]] = set()
-    try:
-        for job in jobs:
-            pending.add(threads.submit(run, job, steps_of(job.notebook)))
-            if len(pending) >= 3 * len(kernels):
-                done, pending = wait(pending, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in done)
-        yield from (future.result() for future in as_completed(pending))
-    finally:
-        for kernel in kernels:
-            kernel.abandon()
-        threads.shutdown(cancel_futures=True)
-        for kernel in kernels:
-            kernel.close()

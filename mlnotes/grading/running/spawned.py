@@ -16,6 +16,9 @@ from mlnotes.grading.running.kernel import Kernel, Message, clean_environment, c
 class SpawnedKernel(Kernel):
     """Starts a new Python each time, and talks to it through its standard input and output."""
 
+    def warm_up(self) -> None:
+        """Each process starts from cold."""
+
     def start(self, job: Job, needs: Message) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="mlnotes-"))
         self.ending: str | None = None

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from mlnotes.grading.running.skipping import needed
+from mlnotes.paths import DATA
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -15,14 +16,16 @@ if TYPE_CHECKING:
 DEMONSTRATION = re.compile(r"cell-[0-9a-f]{8}")  # ids from nbgrader's toolbar have 16 digits
 CHECK = re.compile(r"""(?<![\w.])(?:mlnotes\.)?check(\(\s*["'](\w+)["'])""")
 RECORDED_CHECK = re.compile(r"""^__check__\(\s*["'](\w+)["']""", re.MULTILINE)
+DATA_SET = re.compile(r"\bdatasets(?:\.| import )(\w{1,40})")
+ONE_CHECK = re.compile(r"""__check__\(["']\w+["'], \w+\)\s*""")
 HIDDEN = re.compile(
     r"^[^\n]*BEGIN HIDDEN TESTS.*?(END HIDDEN TESTS[^\n]*|\Z)", re.MULTILINE | re.DOTALL
 )
 SLOW_IMPORTS = {  # a pattern in a notebook's code, and a library to load once for all submissions
-    r"\b(matplotlib|seaborn|pylab)\b": "matplotlib.pyplot",
+    r"\b(matplotlib|seaborn|pylab|plots)\b": "matplotlib.pyplot",
     r"\bpandas\b": "pandas",
-    r"\bipywidgets\b": "ipywidgets",
-    r"\bmlnotes\.models\b": "mlnotes.models",
+    r"\b(ipywidgets|plots)\b": "ipywidgets",
+    r"\bmodels\b": "mlnotes.models",
     r"\bdatasets\b": "mlnotes.datasets",
     r"\b(mlnotes|__check__)\b": "mlnotes.exercises.session",
 }
@@ -48,6 +51,11 @@ class Step:
         """The course's exercises that must be confirmed for this test to pass."""
         return RECORDED_CHECK.findall(self.source) if self.kind == "test" else []
 
+    @property
+    def is_course_check(self) -> bool:
+        """Whether it is nothing but the `check` of one exercise, which takes milliseconds."""
+        return self.kind == "test" and bool(ONE_CHECK.fullmatch(self.source))
+
 
 def steps_of(notebook: NotebookNode) -> list[Step]:
     """The notebook's code in order, without the demonstrations that nothing depends on."""
@@ -65,11 +73,12 @@ def steps_of(notebook: NotebookNode) -> list[Step]:
     )
     steps = []
     for (index, cell, kind), source in zip(cells, sources):
+        marks = cell["metadata"].get("nbgrader", {})
         if kind == "test":
-            marks = cell["metadata"]["nbgrader"]
             steps.append(Step(index, kind, source, marks["grade_id"], float(marks["points"])))
         elif source.strip():
-            steps.append(Step(index, kind, source))
+            answer = marks.get("grade_id", "") if marks.get("solution") else ""
+            steps.append(Step(index, kind, source, answer))
     return steps
 
 
@@ -109,5 +118,8 @@ def needs_of(steps: list[Step]) -> dict[str, Any]:
     plots = re.findall(r"^from mlnotes\.plots import (\w+)", lesson, re.MULTILINE)
     return {
         "modules": modules + [f"mlnotes.plots.{name}" for name in plots],
+        "data": sorted(
+            {name for name in DATA_SET.findall(code) if (DATA / f"{name}.csv").exists()}
+        ),
         "exercises": [name for step in steps for name in step.exercises],
     }

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
 from mlnotes.grading.running.kernel import Kernel, Message
-from mlnotes.grading.running.marking import failure, mark, text_of
+from mlnotes.grading.running.points import failure, mark, text_of
 from mlnotes.grading.running.steps import Step, needs_of
 
 GRACE = 0.5  # seconds that an interrupted cell has to answer before its process is killed
 MOST_RESTARTS = 50
+CHECK_SECONDS = 5  # of the processor's time, which a busy machine does not use up
 HIDDEN_FAILURE = "A hidden test did not pass."
 ENDINGS = {
     "timeout": "ran out of time",
@@ -27,13 +28,13 @@ def run_submission(
     Code that has met a hidden test can repeat it in any later output. So from there on, the words
     come from a second run without the hidden tests, and only the points from the first.
     """
-    graded = Run(job, kernel, seed, limits.seconds, limits.output)
+    graded = Run(job, kernel, seed, limits, limits.seconds, limits.output)
     graded.through(steps)
     first_hidden = next((step.index for step in steps if step.visible != step.source), None)
     if first_hidden is None:
         return graded.result(steps)
 
-    shown = Run(job, kernel, seed, graded.seconds_left, limits.output)
+    shown = Run(job, kernel, seed, limits, graded.seconds_left, limits.output)
     later = [step for step in steps if step.index >= first_hidden]
     if any(graded.has_words_on(step) for step in later):
         shown.through([replace(step, source=step.visible) for step in steps])
@@ -60,6 +61,7 @@ class Run:
     job: Job
     kernel: Kernel
     seed: int
+    limits: Limits
     seconds_left: float
     room: int  # for output
     cells: dict[int, CellResult] = field(default_factory=dict)
@@ -88,14 +90,13 @@ class Run:
         for step in steps:
             if self.seconds_left <= 0:
                 break
-            # Half of what is left, so that there is always time for the cells that follow.
-            share = self.seconds_left if step is steps[-1] else self.seconds_left / 2
-            request = {"kind": step.kind, "source": step.source, "seconds": share}
+            share = self.share(step, steps)
+            request = dict(kind=step.kind, source=step.source, seconds=share, seed=self.seed)
+            if step.is_course_check:
+                request["cpu_seconds"] = max(CHECK_SECONDS, self.limits.seconds / 12)
             started = time.monotonic()
             try:
-                reply = self.kernel.ask(
-                    request | {"seed": self.seed}, share + min(GRACE, share / 4)
-                )
+                reply = self.kernel.ask(request, share + min(GRACE, share / 4))
             except (TimeoutError, EOFError) as error:
                 return step, isinstance(error, TimeoutError)
             finally:
@@ -103,6 +104,18 @@ class Run:
             if step.index not in self.done:
                 self.record(step, reply)
         return None
+
+    def share(self, step: Step, steps: list[Step]) -> float:
+        """The seconds that the step may take: half of what is left, so that the rest have some.
+
+        Once a cell has been cut short, more may be endless, so the checks share the time evenly.
+        """
+        if step is steps[-1]:
+            return self.seconds_left
+        if self.cut_short and step.is_course_check:
+            to_come = sum(other.kind == "test" and other.index > step.index for other in steps)
+            return self.seconds_left / (2 + to_come)
+        return self.seconds_left / 2
 
     def record(self, step: Step, reply: Message) -> None:
         self.done.add(step.index)
@@ -139,7 +152,8 @@ class Run:
                 self.cells[step.index] = failure(step, mistake, text)
                 self.own_words.add(step.index)
         else:
-            self.troubles.append(f"cell {step.index + 1} {what}")
+            cell = f"the answer to {step.grade_id}" if step.grade_id else f"cell {step.index + 1}"
+            self.troubles.append(f"{cell} {what}")
             if step.kind == "own":
                 before = self.outputs.get(step.index, "")
                 self.outputs[step.index] = f"{before}\n[this cell {what}]".lstrip()

@@ -98,6 +98,11 @@ def results():
                 "%%writefile mine.py\nvalue = 4",
                 graded("t", "%time import mine\nassert (x, mine.value) == (2, 4)"),
             ],
+            "definitions": [
+                "def f(): return 1\nx = 1 / 0\ny = 2",
+                "import asyncio, inspect\nz = await asyncio.sleep(0, 3)",
+                "inspect.getsource(f), In[-3][:7], 'y' in globals(), z",
+            ],
             "plots": ["import matplotlib.pyplot as p\np.plot([1])\np.savefig('a.png')\np.show()"],
             "telltale": [answer(TELLTALE), hidden, "print('saw', seen)", later],
             "fails in the open": [WRONG, hidden],
@@ -146,6 +151,12 @@ def test_the_run_carries_on_after_an_error(results):
     assert result.outputs[0] == "ZeroDivisionError: division by zero\n  line 1: 1 / 0\n"
     assert "SyntaxError" in result.outputs[1]
     assert "nobody can type" in result.outputs[2]
+
+
+def test_a_cell_of_definitions_runs_as_it_would_in_ipython(results):
+    outputs = results["definitions"].outputs
+    assert outputs[0] == "ZeroDivisionError: division by zero\n  line 2: x = 1 / 0\n"
+    assert outputs[2] == "('def f(): return 1\\n', 'def f()', False, 3)\n"
 
 
 def test_magics_work_and_install_nothing(results):

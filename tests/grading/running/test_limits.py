@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from mlnotes.grading.running import Job, Limits, pool, run_all
+from mlnotes.grading.running import Job, Limits, pool, run_all, submission
 from tests.grading.running.notebooks import CAN_CONFINE, answer, graded, notebook, points, run
 
 ENDLESS = {
@@ -132,3 +132,43 @@ def test_jobs_are_taken_as_needed_and_get_their_own_copy_of_the_files(tmp_path):
     results.close()
     assert int(next(jobs).key) < 10 + 6 * pool.cores()
     assert not [child for child in psutil.Process().children() if "keeper" in str(child.cmdline())]
+
+
+def checked(name, source):
+    return [answer(source), graded(name, f'check("{name}", {name})')]
+
+
+LOOPS = "def {}(*arguments):\n    while arguments: pass\n    return 0"
+STEP = """\
+def descent_step(X, y, theta, alpha):
+    return theta - alpha * X.T @ (X @ theta - y) / len(y)
+"""
+
+
+@needs_fork
+def test_a_course_check_is_charged_for_its_work_and_not_for_waiting(monkeypatch):
+    monkeypatch.setattr(submission, "CHECK_SECONDS", 0)  # leaves a twelfth: 2 s
+    waits = "import time\nnaps = [2.5]\n" + STEP.replace(
+        "return", "time.sleep(naps.pop() if naps else 0)\n    return"
+    )
+    spins = "import time\n" + STEP.replace(
+        "return", "while time.process_time() < 3: pass\n    return"
+    )
+    notebooks = {"waits": checked("descent_step", waits), "spins": checked("descent_step", spins)}
+    results = run(notebooks, seconds=24)
+    assert points(results["waits"]) == {"descent_step": 1}
+    assert results["spins"].cells["descent_step"].mistake == "timeout"
+
+
+def test_many_endless_answers_leave_time_for_the_rest():
+    cells = [answer(LOOPS.format("compute_gradient"))]
+    cells += [graded(f"n{n}", 'check("compute_gradient", compute_gradient)') for n in range(14)]
+    result = run({"a": [*cells, *checked("descent_step", STEP), graded("end", "")]}, seconds=12)[
+        "a"
+    ]
+    assert {name for name, mark in points(result).items() if mark} == {"descent_step", "end"}
+
+
+def test_a_crash_names_the_answer():
+    result = run({"a": [answer(ENDLESS["exit"]), graded("end", "")]})["a"]
+    assert result.trouble == "the answer to answer crashed Python"

@@ -64,7 +64,7 @@ class Child:
         error: BaseException | None = None
         self.output.counts = kind == "own"
         try:
-            with self.interrupted_after(request["seconds"]):
+            with self.interrupted_after(request["seconds"], request.get("cpu_seconds", 0)):
                 if kind == "test":
                     reply = run_test(source, self.shell, self.judges, request["seed"])
                 elif kind == "own":
@@ -85,7 +85,7 @@ class Child:
         return reply | {"output": self.output.take()}
 
     @contextmanager
-    def interrupted_after(self, seconds: float) -> Iterator[None]:
+    def interrupted_after(self, seconds: float, cpu_seconds: float) -> Iterator[None]:
         """Press the stop button when the time is up. The grader kills whatever ignores it."""
 
         def interrupt(*_: object) -> None:
@@ -96,6 +96,8 @@ class Child:
         if self.use_signal:
             signal.signal(signal.SIGALRM, interrupt)
             signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
+            signal.signal(signal.SIGPROF, interrupt)
+            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # 0 is no limit
         else:
             timer = threading.Timer(min(seconds, 1e6), interrupt)
             timer.start()
@@ -104,6 +106,7 @@ class Child:
         finally:
             if self.use_signal:
                 signal.setitimer(signal.ITIMER_REAL, 0)
+                signal.setitimer(signal.ITIMER_PROF, 0)
             else:
                 timer.cancel()
 

@@ -13,7 +13,7 @@ import numpy as np
 import numpy.testing
 
 GUARDED = re.compile(
-    r"builtins|math|operator|ast|unittest(\.case)?|mlnotes(\.checking.*|\.exercises)?"
+    r"builtins|math|operator|ast|unittest(\.case)?|mlnotes(\.checking.*|\.exercises(\.session)?)?"
     r"|numpy(\.linalg|\._core(\.numeric|\.fromnumeric)?|\.testing.*)?|pandas(\.testing)?"
     r"|mlnotes\.grading\.running\.inside\.(testing|judges)"
 )
@@ -44,7 +44,7 @@ class Judges:
         comparisons = [np.allclose, np.isclose, np.array_equal, np.all, np.any]
         functions = [getattr(function, "__wrapped__", None) for function in comparisons]
         for name, module in self.modules.items():
-            if name.startswith(("numpy.testing", "mlnotes.checking")):
+            if name.startswith(("numpy.testing", "mlnotes.checking", "mlnotes.exercises")):
                 functions += vars(module).values()
         self.code = {f: f.__code__ for f in functions if isinstance(f, FunctionType)}
 

@@ -48,7 +48,7 @@ class Keeper:
             if self.settings["confined"] and self.sandbox is None:  # its folder is there by now
                 private = [Path(path) for path in self.settings["private"]]
                 self.sandbox = sandbox.Sandbox(self.scratch, [*private, self.home.parent])
-            self.load(order["modules"], order["exercises"], order["seed"])
+            self.load(order["modules"], order["data"], order["exercises"], order["seed"])
             disk = size_of(self.scratch) + self.settings["disk"]  # the files given are free
             if (pid := os.fork()) == 0:
                 self.become_child(channels[0], order["folder"])
@@ -59,16 +59,19 @@ class Keeper:
             if asked:
                 self.control.sendall(json.dumps(ending).encode())
 
-    def load(self, modules: list[str], exercises: list[str], seed: int) -> None:
+    def load(self, modules: list[str], data: list[str], exercises: list[str], seed: int) -> None:
         """Do once what every child would otherwise do again."""
-        if self.loaded >= {*modules, *exercises}:
+        if self.loaded >= {*modules, *data, *exercises}:
             return
         for module in modules:
             with suppress(Exception):  # the cell that imports it will say so
                 importlib.import_module(module)
+        for name in data:
+            with suppress(Exception):
+                getattr(importlib.import_module("mlnotes.datasets"), name)()  # which keeps it
         for name in set(exercises) - self.loaded:
             self.child.warm_up(name, seed)
-        self.loaded |= {*modules, *exercises}
+        self.loaded |= {*modules, *data, *exercises}
         self.settle()
 
     def settle(self) -> None:

@@ -1,5 +1,6 @@
 """An IPython shell with nobody in front of it."""
 
+import ast
 import errno
 import io
 import re
@@ -14,6 +15,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv)\b.*\b((un)?install|add|sync)\b")
+DEFINITIONS = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign
 NOT_INSTALLED = "Skipped: nothing is installed while a notebook is being marked."
 
 
@@ -58,10 +60,29 @@ class Shell(InteractiveShell):
 
     def run(self, source: str) -> BaseException | None:
         """Run a cell as Jupyter would, and return what it raised."""
-        result = self.run_cell(source, store_history=True)
+        if tree := definitions(source):
+            error = self.define(source, tree)
+        else:
+            result = self.run_cell(source, store_history=True)
+            error = (
+                result.error_in_exec
+                if result.error_before_exec is None
+                else result.error_before_exec
+            )
         if pyplot := sys.modules.get("matplotlib.pyplot"):
             pyplot.close("all")
-        return result.error_before_exec if result.error_in_exec is None else result.error_in_exec
+        return error
+
+    def define(self, source: str, tree: ast.Module) -> BaseException | None:
+        """Run plain Python that displays nothing, in a fraction of the time of `run_cell`."""
+        number, self.execution_count = self.execution_count, self.execution_count + 1
+        assert self.history_manager
+        self.history_manager.store_inputs(number, source)
+        try:
+            exec(self.compile(tree, self.compile.cache(source, number), "exec"), self.user_ns)
+        except BaseException as error:
+            return error
+        return None
 
     def system(self, cmd: str) -> None:  # type: ignore[override]
         """Run a `!` line, without the terminal that IPython would ask for."""
@@ -99,6 +120,17 @@ class Shell(InteractiveShell):
 
     def ask_exit(self) -> None:
         """`exit()` ends nothing: the tests after it still run."""
+
+
+def definitions(source: str) -> ast.Module | None:
+    """The cell's tree, if it only imports, defines and assigns, so needs nothing of IPython."""
+    if "await" in source or "__future__" in source:
+        return None
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+    return tree if all(isinstance(node, DEFINITIONS) for node in tree.body) else None
 
 
 def explain(error: BaseException, source: str) -> str:

@@ -12,9 +12,9 @@ from IPython.core.inputtransformer2 import TransformerManager
 
 from mlnotes.grading.running.inside.judges import Judges, Namespace
 from mlnotes.grading.running.inside.shell import Shell, explain, limit_behind
+from mlnotes.grading.running.steps import ONE_CHECK
 
 MAGICS = TransformerManager()
-ONE_CHECK = re.compile(r"""__check__\(["']\w+["'], \w+\)\s*""")
 REPLACED = "No points: the notebook replaces {names}, which tests rely on."
 
 
@@ -27,14 +27,12 @@ def run_test(source: str, shell: Shell, judges: Judges, seed: int) -> dict[str, 
     remarks: list[str] = []
 
     def check(name: str, answer: Any) -> None:
-        from mlnotes.checking import examine
-        from mlnotes.exercises import find, session
+        from mlnotes.exercises import find
+        from mlnotes.exercises.session import examine_and_record
 
-        session._passed.pop(name, None)  # what `yours` goes by, as under the learner's own check
-        verdict = examine(find(name), answer, seed)
+        verdict = examine_and_record(find(name), answer, seed)
         if not verdict.passed:
             raise NotPassed(verdict)
-        session._passed[name] = answer
         evidence[name] = verdict.evidence
         remarks.append(verdict.text)
 
