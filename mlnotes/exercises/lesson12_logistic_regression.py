@@ -280,6 +280,11 @@ LOGISTIC_GRADIENT = Exercise(
             "The errors come from 0/1 decisions. Use the probabilities themselves.",
             from_errors(lambda z, y: (z >= 0) - y),
         ),
+        Mistake(
+            "features_left_out",
+            "Every slope is the mean error. Multiply each error by its feature first.",
+            lambda X, y, theta: np.full(len(theta), np.mean(sigmoid(X @ theta) - y)),
+        ),
     ],
     also_right=from_errors(lambda z, y: (1 - 2 * y) / (1 + exp((2 * y - 1) * z))),
 )
@@ -331,6 +336,11 @@ CONFUSION_COUNTS = Exercise(
             "threshold_ignored",
             "The cut is always at 0.5. Use the threshold that is passed in.",
             lambda y, p, threshold: confusion_counts(y, p, 0.5),
+        ),
+        Mistake(
+            "hits_first",
+            "Hits and true negatives have changed places. Class 0 comes first, so hits are last.",
+            lambda y, p, threshold: confusion_counts(y, p, threshold)[::-1, ::-1].T,
         ),
     ],
     also_right=lambda y, p, t: [[sum(p[y == c] < t), sum(p[y == c] >= t)] for c in (0, 1)],
@@ -448,6 +458,7 @@ SOFTMAX = Exercise(
             "Divide by the total of the exponentials, not by the total of the scores.",
             lambda s: exp(s) / s.sum(axis=1, keepdims=True),
         ),
+        Mistake("not_shared", "These are the exponentials. Divide each row by its total.", exp),
     ],
     also_right=lambda s: [[1 / exp(row - score).sum() for score in row] for row in s],
     equivalent={
@@ -510,12 +521,13 @@ LOWER_THRESHOLD = Quiz(
     "lower_threshold",
     right="a",
     options={
-        "a": "Whatever was flagged stays flagged, and the number of real cancers is fixed.",
-        "b": "The newly flagged tumours are the doubtful ones, so precision usually falls.",
-        "c": "Each new false alarm costs accuracy. At a threshold of 0 every benign case is one.",
-        "d": "The ROC curve already holds every threshold. Changing it only moves you along it.",
+        "a": "Going home risks 9p and flagging risks 1 − p, and the two are equal at p = 1/10.",
+        "b": "That solves 9p = 1. But a flag is a false alarm only if the lump is benign, so it "
+        "does not risk a whole 1.",
+        "c": "At 1/18, going home risks 9/18 and flagging 17/18, so going home is still better.",
+        "d": "Accuracy counts a miss and a false alarm alike, which this clinic does not.",
     },
-    hints=["Can a tumour that was flagged stop being flagged when the threshold comes down?"],
+    hints=["At a probability p, what does each choice risk? Find the p that makes them equal."],
 )
 
 RARE_DISEASE = Quiz(

@@ -72,6 +72,16 @@ GEOMETRIC_MARGIN = Exercise(
             lambda X, y, theta: street()(X, 1, theta),
         ),
         Mistake("furthest", "This is the largest distance. Take the smallest.", street(np.max)),
+        Mistake(
+            "not_the_smallest",
+            "These are all the distances. Return only the smallest.",
+            street(np.asarray),
+        ),
+        Mistake(
+            "intercept_dropped",
+            "The scores lack θ₀. They use all of theta; only the length leaves θ₀ out.",
+            lambda X, y, theta: street()(X, y, np.r_[0, theta[1:]]),
+        ),
     ],
     also_right=lambda X, y, theta: min(y * (X @ (theta / np.hypot.reduce(abs(theta[1:]))))),
 )
@@ -144,9 +154,12 @@ SVM_OBJECTIVE = Exercise(
 def slope(
     pulling: Callable[[Vector], Array] = lambda margins: margins < 1,
     shrink: Callable[[Vector], Array] = lambda theta: np.r_[0, theta[1:]],
+    total: Function = np.matmul,
 ) -> Function:
     """A subgradient in which each example pulls as hard as `pulling(margins)` says."""
-    return lambda X, y, theta, C: shrink(theta) - C * (pulling(y * (X @ theta)) * y) @ X
+    return lambda X, y, theta, C: (
+        shrink(theta) - C * total(y, pulling(y * (X @ theta))[:, None] * X)
+    )
 
 
 SVM_SUBGRADIENT = Exercise(
@@ -191,6 +204,21 @@ SVM_SUBGRADIENT = Exercise(
             "pull_reversed",
             "The hinge loss falls as the margin grows, so the sum of y·x is subtracted.",
             slope(lambda margins: -1.0 * (margins < 1)),
+        ),
+        Mistake(
+            "labels_left_out",
+            "The rows are summed as they are. Multiply each by its label first.",
+            slope(total=lambda y, X: X.sum(axis=0)),
+        ),
+        Mistake(
+            "one_total",
+            "The rows y·x are summed into one number. Keep a sum for each column: axis=0.",
+            slope(total=lambda y, X: np.sum(y @ X)),
+        ),
+        Mistake(
+            "mean_pull",
+            "The pulls are divided by m. Like the fines, they are summed and not averaged.",
+            slope(lambda margins: (margins < 1) / len(margins)),
         ),
     ],
     also_right=slope(),
@@ -247,6 +275,16 @@ RBF_KERNEL = Exercise(
             "The squared differences are averaged over the features. Sum them.",
             bump(lambda d, gamma: -gamma * (d**2).mean(2)),
         ),
+        Mistake(
+            "exponentials_summed",
+            "Each feature gets its own exponential. Sum the squares first, then take one.",
+            lambda A, B, gamma: np.exp(-gamma * (A[:, None] - B) ** 2).sum(2),
+        ),
+        Mistake(
+            "wrong_axis",
+            "The sum runs over the rows of B. The features are on the last axis, axis=2.",
+            bump(lambda d, gamma: -gamma * (d**2).sum(1)),
+        ),
     ],
     also_right=lambda A, B, g: [[np.prod(np.exp(-g * (a - b) ** 2)) for b in B] for a in A],
 )
@@ -295,6 +333,11 @@ KERNEL_SCORES = Exercise(
             "classes",
             "These are the signs of the scores. Return the scores themselves.",
             reworked(lambda K, h, b: np.sign(K @ h + b)),
+        ),
+        Mistake(
+            "bumps_not_added",
+            "Each centre's bump is still separate. Add them up along each row, as @ does.",
+            reworked(lambda K, h, b: K * h + b),
         ),
     ],
     also_right=reworked(lambda K, h, b: (K * h).sum(axis=1) + b),

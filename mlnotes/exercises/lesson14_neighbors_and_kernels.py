@@ -62,6 +62,11 @@ SQUARED_DISTANCES = Exercise(
             "This is a² − b². Subtract first, and square the difference.",
             lambda A, B: (A[:, None] ** 2 - B**2).sum(2),
         ),
+        Mistake(
+            "features_not_summed",
+            "These are the squared differences. Add them up over the features, axis=2.",
+            from_differences(np.square),
+        ),
     ],
     also_right=lambda A, B: (A**2).sum(1)[:, None] - 2 * A @ B.T + (B**2).sum(1),
 )
@@ -106,6 +111,16 @@ NEAREST = Exercise(
             "closest_skipped",
             "The closest is left out. Keep it, even at a distance of 0.",
             lambda d, k: d.argsort()[:, 1 : k + 1],
+        ),
+        Mistake(
+            "all_kept",
+            "This ranks the whole of each row. Keep only the first k columns.",
+            lambda d, k: d.argsort(),
+        ),
+        Mistake(
+            "cut_before_sorting",
+            "Only the first k distances are ranked. Rank them all, and then keep k.",
+            lambda d, k: d[:, :k].argsort(),
         ),
     ],
     also_right=lambda d, k: [sorted(range(len(row)), key=row.__getitem__)[:k] for row in d],
@@ -154,6 +169,16 @@ VOTE_SHARES = Exercise(
             "class_without_votes",
             "A class that gets no vote still needs its column of zeros. Use n_classes.",
             lambda labels, n: vote(labels, n)[:, np.unique(labels)],
+        ),
+        Mistake(
+            "divided_by_classes",
+            "The counts are divided by n_classes. Divide by the number of voters, k.",
+            lambda labels, n: vote(labels, n) * labels.shape[1] / n,
+        ),
+        Mistake(
+            "rows_pooled",
+            "All the rows' votes are pooled. Each row has its own vote: use axis=1.",
+            lambda labels, n: vote(labels, n).mean(axis=0),
         ),
     ],
     also_right=lambda labels, n: np.eye(n)[labels].mean(axis=1),
@@ -234,6 +259,16 @@ KERNEL_WEIGHTS = Exercise(
             "keepdims=True makes them (m, 1).",
             lambda d2, h: np.exp(bell(d2, h)) / np.exp(bell(d2, h)).sum(axis=1),
         ),
+        Mistake(
+            "no_minus",
+            "The furthest example gets the most weight. The exponent needs its minus.",
+            shared(lambda d2, h: -bell(d2, h)),
+        ),
+        Mistake(
+            "two_squared",
+            "The exponent divides by (2h)². Only h is squared: 2h².",
+            shared(lambda d2, h: -d2 / (2 * h) ** 2),
+        ),
     ],
     also_right=shared(lambda d2, h: -0.5 * (np.sqrt(d2) / h) ** 2),
     equivalent={
@@ -261,7 +296,7 @@ NADARAYA_WATSON = Exercise(
     nadaraya_watson,
     cases=samples,
     hints=(
-        "Chain what you have: distances, then weights, then a weighted sum of the targets.",
+        "Chain what you have: distances, then weights, then a weighted sum of the labels.",
         "The weights need a row for each new example, so they are (p, m), and y is (m,).",
         """
         weights = kernel_weights(squared_distances(___, ___), bandwidth)
@@ -290,6 +325,16 @@ NADARAYA_WATSON = Exercise(
             "predicts_training_rows",
             "These are predictions for the rows of X. Predict for X_new.",
             lambda X, y, X_new, h: nadaraya_watson(X, y, X, h),
+        ),
+        Mistake(
+            "squared_twice",
+            "The distances come squared already. Pass them on as they are.",
+            estimate(lambda d2, y, h: kernel_weights(d2**2, h) @ y),
+        ),
+        Mistake(
+            "root_taken",
+            "kernel_weights expects squared distances. Take no square root.",
+            estimate(lambda d2, y, h: kernel_weights(d2**0.5, h) @ y),
         ),
     ],
     also_right=estimate(lambda d2, y, h: [np.average(y, weights=w) for w in np.exp(bell(d2, h))]),

@@ -57,6 +57,11 @@ CLASS_PRIORS = Exercise(
             "The counts are divided by the number of classes. Divide by the number of examples.",
             lambda y: np.bincount(y) / (y.max() + 1),
         ),
+        Mistake(
+            "divided_by_sum",
+            "The counts are divided by the sum of the labels. Divide by how many there are.",
+            lambda y: np.bincount(y) / y.sum(),
+        ),
     ],
     also_right=lambda y: [np.mean(y == label) for label in sorted(set(y))],
 )
@@ -164,6 +169,21 @@ SMOOTHED_LIKELIHOODS = Exercise(
             "This always adds 1 and 2. Use the alpha that is passed in.",
             counting(lambda rows, m, a: (rows.sum(0) + 1) / (len(rows) + 2)),
         ),
+        Mistake(
+            "no_brackets",
+            "Only α is divided. The numerator and the denominator each need brackets.",
+            counting(lambda rows, m, a: rows.sum(0) + a / len(rows) + 2 * a),
+        ),
+        Mistake(
+            "words_pooled",
+            "All the words are counted together. Keep a count for each column: axis=0.",
+            counting(lambda rows, m, a: (rows.sum() + a) / (len(rows) + 2 * a)),
+        ),
+        Mistake(
+            "first_two_classes",
+            "Only classes 0 and 1 get a row. There may be more.",
+            lambda X, y, alpha: smoothed_likelihoods(X, y, alpha)[:2],
+        ),
     ],
     also_right=counting(lambda rows, m, a: 1 - ((1 - rows).sum(0) + a) / (len(rows) + a + a)),
 )
@@ -221,6 +241,16 @@ BERNOULLI_LOG_JOINT = Exercise(
             "These are the joints themselves. Return their logarithms.",
             lambda X, priors, p: exp(bernoulli_log_joint(X, priors, p)),
         ),
+        Mistake(
+            "likelihoods_not_logged",
+            "The likelihoods are added as they are. Add log p and log(1 − p).",
+            lambda X, priors, p: log(priors) + X @ p.T + (1 - X) @ (1 - p).T,
+        ),
+        Mistake(
+            "prior_for_each_word",
+            "The prior's term is added for every word. Add it once, outside the sum.",
+            lambda X, priors, p: bernoulli_log_joint(X, priors, p) + (X.shape[1] - 1) * log(priors),
+        ),
     ],
     also_right=lambda X, priors, p: [log(priors * np.where(x, p, 1 - p).prod(1)) for x in X],
 )
@@ -242,6 +272,16 @@ def shifted(shift: Callable[[Matrix], Matrix | float]) -> Function:
     def posterior(log_joint: Matrix) -> Matrix:
         scores = log_joint - shift(log_joint)
         return scores - log(exp(scores).sum(axis=1, keepdims=True))
+
+    return posterior
+
+
+def with_total(total: Function) -> Function:
+    """The shifted rows, less `total(their exponentials)`."""
+
+    def posterior(log_joint: Matrix) -> Matrix:
+        scores = log_joint - log_joint.max(axis=1, keepdims=True)
+        return scores - total(exp(scores))
 
     return posterior
 
@@ -291,6 +331,21 @@ LOG_POSTERIOR = Exercise(
             "only_shifted",
             "The rows are shifted, but the log of each row's total is still to be subtracted.",
             lambda s: s - s.max(axis=1, keepdims=True),
+        ),
+        Mistake(
+            "shifted_in_total_only",
+            "Only the total uses the shifted row. Subtract its log from the shifted row too.",
+            lambda s: log_posterior(s) + s.max(axis=1, keepdims=True),
+        ),
+        Mistake(
+            "total_not_logged",
+            "The total itself is subtracted. Subtract its logarithm.",
+            with_total(lambda powers: powers.sum(axis=1, keepdims=True)),
+        ),
+        Mistake(
+            "one_total_for_all",
+            "The total runs over the whole table. Sum each row: axis=1 and keepdims=True.",
+            with_total(lambda powers: log(powers.sum())),
         ),
     ],
     also_right=shifted(lambda scores: scores.max(axis=1)[:, None] - 1),
@@ -345,6 +400,16 @@ WORD_PUSHES = Exercise(
             "no_logarithm",
             "These are the ratios. Take their logarithms, so that the pushes add up.",
             lambda email, p: exp(word_pushes(email, p)),
+        ),
+        Mistake(
+            "ratio_of_logs",
+            "This divides one logarithm by another. Divide first, and take the log of that.",
+            lambda email, p: np.divide(*log(np.where(email == 1, p, 1 - p))[::-1]),
+        ),
+        Mistake(
+            "cases_swapped",
+            "Present and absent have changed places. A present word uses p itself.",
+            lambda email, p: word_pushes(1 - email, p),
         ),
     ],
     also_right=lambda x, p: np.diff(x * log(p) + (1 - x) * log(1 - p), axis=0)[0],

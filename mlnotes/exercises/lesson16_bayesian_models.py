@@ -100,6 +100,11 @@ CHANCE_OF_NEXT = Exercise(
             "This is the chance of a 0. It is a that counts the ones.",
             lambda a, b, outcomes: 1 - chance_of_next(a, b, outcomes),
         ),
+        Mistake(
+            "b_not_updated",
+            "Only a is updated. Each zero adds 1 to b, and so to the total.",
+            lambda a, b, outcomes: (a + outcomes.sum()) / (a + b + outcomes.sum()),
+        ),
     ],
     also_right=lambda a, b, outcomes: (a + sum(outcomes)) / (a + b + len(outcomes)),
 )
@@ -235,6 +240,16 @@ PREDICTIVE_VARIANCE = Exercise(
             "This is the standard deviation. Return the variance.",
             lambda X, S, q: np.sqrt(doubt(X, S) + 1 / q),
         ),
+        Mistake(
+            "precision_squared",
+            "This adds 1 / q². The noise's variance is 1 / q, with no square.",
+            lambda X, S, q: doubt(X, S) + 1 / q**2,
+        ),
+        Mistake(
+            "all_divided",
+            "The doubt about the line is divided by q too. Only the 1 is.",
+            lambda X, S, q: (doubt(X, S) + 1) / q,
+        ),
     ],
     also_right=lambda X, S, q: np.diag(X @ S @ X.T) + 1 / q,
 )
@@ -342,6 +357,11 @@ INTERVAL_COVERAGE = Exercise(
             "share_outside",
             "This is the share outside the intervals. Return the share inside.",
             lambda y, low, high: 1 - interval_coverage(y, low, high),
+        ),
+        Mistake(
+            "high_end_left_out",
+            "A label equal to high counts as inside too. Use <= at both ends.",
+            lambda y, low, high: np.mean((low <= y) & (y < high)),
         ),
     ],
     also_right=lambda y, low, high: sum(a <= v <= b for v, a, b in zip(y, low, high)) / len(y),

@@ -84,7 +84,7 @@ def explore_posterior(
         scene,
         size=(9, 4.1),
         using=[posterior, predictive_variance],
-        seen=player("houses seen", 0, len(size), start=2, interval=250),
+        seen=player("houses seen", 0, len(size), start=0, interval=250),
         spread=slider("prior's spread", [5, 10, 20, 50, 100], start=100),
     )
 

@@ -121,7 +121,8 @@ def explore_bandwidth(
 ) -> Explorer:
     """The Nadaraya–Watson curve for each bandwidth, and its errors."""
     widths = [1.0, 1.5, 2.0, 3.0, 5.0, 8.0, 12.0, 20.0, 30.0, 50.0, 100.0, 200.0]
-    across = np.linspace(40, 235, 300)[:, None]
+    across = np.linspace(40, 235, 196)[:, None]
+    fitted = functools.cache(lambda h: estimate(X, y, across, h))
     seen, unseen = (
         {h: rmse(truth, estimate(X, y, rows, h)) for h in widths}
         for rows, truth in [(X, y), (X_test, y_test)]
@@ -136,7 +137,7 @@ def explore_bandwidth(
         right.set(xlabel="bandwidth (horsepower, log scale)", title="RMSE (miles per gallon)")
 
         def update(h: float) -> str:
-            curve.set_data(across, estimate(X, y, across, h))
+            curve.set_data(across, fitted(h))
             marker.set_xdata([h, h])
             return f"RMSE {seen[h]:.1f} on the training cars, and {unseen[h]:.1f} on held-out ones."
 

@@ -61,7 +61,7 @@ def boundaries(X: Matrix, y: Vector, scorers: Mapping[str, Callable[[Matrix], Ve
     figure, row = panels(len(scorers), size=(9, 4), sharey=True)
     for axes, (name, scorer) in zip(row, scorers.items()):
         birds_on(axes, X, y)
-        regions = Regions(axes, 80)
+        regions = Regions(axes, 64)
         tint(axes, regions, scorer(regions.points))
         axes.set_title(name)
     row[0].set_ylabel("body mass (standardised)")
@@ -82,7 +82,12 @@ def bumps(kernel: Callable[..., Matrix], gammas: list[float]) -> Picture:
 
 
 def explore_svm(
-    X: Matrix, y: Vector, X_test: Matrix, y_test: Vector, kernel_scores: Callable[..., Vector]
+    X: Matrix,
+    y: Vector,
+    X_test: Matrix,
+    y_test: Vector,
+    kernel: Callable[..., Matrix],
+    kernel_scores: Callable[..., Vector],
 ) -> Explorer:
     """An RBF machine for each C and γ: its regions, its support vectors and its accuracy."""
 
@@ -99,8 +104,13 @@ def explore_svm(
         @functools.cache
         def fitted(C: float, gamma: float) -> tuple[Matrix, list[Vector]]:
             model = SVM(C=C, gamma=gamma).fit(X, y)
-            parts = model.support_vectors_, model.dual_coef_[0], model.intercept_[0], gamma
-            return parts[0], [kernel_scores(rows, *parts) for rows in (regions.points, X, X_test)]
+            centers, heights = model.support_vectors_, model.dual_coef_[0]
+            # A bump is one bump across times another up, so the map needs only its two edges.
+            across = kernel(regions.across[:, None], centers[:, :1], gamma)
+            up = kernel(regions.up[:, None], centers[:, 1:], gamma)
+            grid = model.intercept_[0] + (up * heights) @ across.T
+            parts = centers, heights, model.intercept_[0], gamma
+            return centers, [grid.ravel(), *(kernel_scores(rows, *parts) for rows in (X, X_test))]
 
         def update(C: float, gamma: float) -> str:
             support, (grid, seen, unseen) = fitted(C, gamma)
@@ -119,7 +129,7 @@ def explore_svm(
     return Explorer(
         scene,
         size=(7, 4.2),
-        using=[kernel_scores],
-        C=slider("penalty C", [0.1, 0.3, 1, 3, 10, 30, 100], start=1),
+        using=[kernel, kernel_scores],
+        C=slider("price of fines C", [0.1, 0.3, 1, 3, 10, 30, 100], start=1),
         gamma=slider("narrowness γ", [0.03, 0.1, 0.3, 1, 3, 10, 30, 100], start=1),
     )
