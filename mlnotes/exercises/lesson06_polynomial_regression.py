@@ -231,6 +231,11 @@ FIT_POLYNOMIAL = Exercise(
             fitting(lambda x, z, degree: with_ones(x - x.mean() / x.std(), degree)),
         ),
         Mistake(
+            "always_a_line",
+            "It fits a straight line whatever the degree. Take the powers of z before the ones.",
+            fitting(lambda x, z, degree: with_ones(z, 1)),
+        ),
+        Mistake(
             "statistics_of_z",
             "mu and sigma describe z. Return those of x, which prediction will need.",
             lambda x, y, degree: (..., 0.0, 1.0),
@@ -269,6 +274,11 @@ PREDICT_POLYNOMIAL = Exercise(
             "not_scaled",
             "theta belongs to the powers of z. Standardise x with mu and sigma first.",
             lambda x, theta, mu, sigma: predict_polynomial(x, theta, 0, 1),
+        ),
+        Mistake(
+            "missing_brackets",
+            "x - mu / sigma divides only mu. Put brackets round the subtraction.",
+            lambda x, theta, mu, sigma: predict_polynomial(x, theta, mu / sigma, 1),
         ),
         Mistake(
             "own_statistics",
@@ -346,6 +356,16 @@ INTERACTIONS = Exercise(
             "pair_order",
             "The pairs are right but out of order. All of column 0's come first, then column 1's.",
             products_of(lambda n: [(j, k) for k in n for j in range(k)]),
+        ),
+        Mistake(
+            "first_column_only",
+            "Only column 0 is paired with the others. Is the return inside the outer loop?",
+            lambda X: X[:, :1] * X[:, 1:],
+        ),
+        Mistake(
+            "pairs_rows",
+            "Rows are multiplied together. X[j] is a row, and column j is X[:, j].",
+            lambda X: interactions(X.T),
         ),
         Mistake(
             "keeps_originals",

@@ -267,6 +267,12 @@ PARAMETER_WOBBLE = Exercise(
             "All the parameters are pooled into one spread. Each needs its own: axis=0.",
             lambda X, y, samples: refits(X, y, samples).std(),
         ),
+        Mistake("fits_only", "These are the fits. Go on to each parameter's spread.", refits),
+        Mistake(
+            "mean_for_spread",
+            "This is each parameter's mean over the fits. Return its standard deviation.",
+            lambda X, y, samples: refits(X, y, samples).mean(axis=0),
+        ),
         Mistake(
             "same_fit",
             "Every fit is the same, so nothing wobbles. Fit X[rows] and y[rows], and keep each θ.",
@@ -310,8 +316,13 @@ BACK_SUBSTITUTE = Exercise(
         Mistake(
             "known_terms_missing",
             "Each b[j] is only divided by R[j, j]. The later parameters must be found first, from "
-            "the last row upwards, and their terms in row j taken off.",
+            "the last row upwards, and their terms in row j, R[j, k] · θ[k], taken off.",
             lambda R, b: b / R.diagonal(),
+        ),
+        Mistake(
+            "next_term_only",
+            "Only the next parameter's term is taken off. Take off those of all the later ones.",
+            lambda R, b: solve(np.tril(R, 1), b),
         ),
         Mistake(
             "known_terms_added",

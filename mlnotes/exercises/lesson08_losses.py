@@ -447,6 +447,11 @@ TOTAL_LOSS = Exercise(
             lambda loss, X, y, theta: total_loss(hinge_loss, X, y, theta),
         ),
         Mistake(
+            "arguments_swapped",
+            "The scores are passed as the labels. Call loss(y, scores), with y first.",
+            lambda loss, X, y, theta: np.sum(loss(X @ theta, y)),
+        ),
+        Mistake(
             "classes_for_scores",
             "The loss is given the predicted classes. It needs the scores themselves.",
             lambda loss, X, y, theta: np.sum(loss(y, classify(X @ theta))),

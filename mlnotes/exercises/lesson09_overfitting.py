@@ -105,6 +105,11 @@ TRAIN_TEST_SPLIT = Exercise(
             "X is shuffled and y is not, so rows lose their labels. Index both with the same rows.",
             lambda X, y, order, share: train_test_split(X, y[order.argsort()], order, share),
         ),
+        Mistake(
+            "training_rows_sorted",
+            "The right rows train, but in the table's own order. Keep them as order gives them.",
+            splitting(lambda order, k: (np.sort(order[k:]), order[:k])),
+        ),
         paired(train_test_split),
     ],
     also_right=splitting(lambda order, k: (list(order)[k:], list(order)[:k])),
@@ -155,6 +160,17 @@ K_FOLDS = Exercise(
             "all_longer",
             "Every fold is made longer, so the last runs short. Only the first m % k get one more.",
             lambda order, k: runs(order, k, math.ceil(len(order) / k)),
+        ),
+        Mistake(
+            "starts_by_own_size",
+            "Fold i starts at i times its own size, so some rows come twice and others never. "
+            "Start each fold where the one before stopped.",
+            lambda order, k: [runs(order, k, len(f))[i] for i, f in enumerate(k_folds(order, k))],
+        ),
+        Mistake(
+            "k_as_size",
+            "Each fold has k rows. k says how many folds there are.",
+            lambda order, k: runs(order, math.ceil(len(order) / k), k),
         ),
         Mistake(
             "dealt_like_cards",
@@ -210,6 +226,11 @@ def validating(
     return validate
 
 
+def pooled(learner: Learner, X: Array, y: Vector, folds: Sequence[Vector], error: Error) -> float:
+    guesses = [learner(np.delete(X, fold, axis=0), np.delete(y, fold), X[fold]) for fold in folds]
+    return error(y[np.concatenate(folds)], np.concatenate(guesses))
+
+
 CROSS_VALIDATED_ERROR = Exercise(
     cross_validated_error,
     cases=validations,
@@ -262,6 +283,16 @@ CROSS_VALIDATED_ERROR = Exercise(
             "always_rmse",
             "It always scores by RMSE. Call the error function that is passed in.",
             lambda learner, X, y, folds, error: cross_validated_error(learner, X, y, folds),
+        ),
+        Mistake(
+            "always_mean_miss",
+            "It always scores by the mean size of the misses. Call the error function passed in.",
+            lambda *arguments: validating()(*arguments[:-1], mean_miss),
+        ),
+        Mistake(
+            "scored_once",
+            "All the predictions are scored together. Score each fold, then take the mean.",
+            pooled,
         ),
     ],
     also_right=validating(combine=lambda errors: sum(errors) / len(errors)),
@@ -329,6 +360,23 @@ LEARNING_CURVE = Exercise(
             lambda *arguments: (..., curving(trained=lambda size: slice(None))(*arguments)[1]),
         ),
         Mistake(
+            "test_set_cut",
+            "The test set is cut to `size` rows too. Score every model on all of it.",
+            lambda learner, X, y, X_test, y_test, sizes, error: (
+                ...,
+                [error(y_test[:k], learner(X[:k], y[:k], X_test[:k])) for k in sizes],
+            ),
+        ),
+        Mistake(
+            "trains_on_the_test",
+            "For the test error, the learner is trained on the test set. Train it on the first "
+            "`size` rows of X both times: only its last argument changes.",
+            lambda learner, X, y, X_test, y_test, sizes, error: (
+                ...,
+                [error(y_test, learner(X_test, y_test, X_test))] * len(sizes),
+            ),
+        ),
+        Mistake(
             "one_row_extra",
             "It trains on one row too many. X[:size] already holds `size` rows.",
             curving(lambda size: slice(size + 1), lambda size: slice(size + 1)),
@@ -392,6 +440,18 @@ SPLIT_BY_TIME = Exercise(
             "It trains on the later rows and tests on the earlier ones. Turn that round.",
             lambda X, y, times, cutoff: pieces(X, y, times >= cutoff, times < cutoff),
         ),
+        Mistake(
+            "cutoff_as_position",
+            "The cutoff is used as a row number. It is a time: compare it with each row's time.",
+            lambda X, y, times, cutoff: split_by_time(X, y, np.arange(len(y)), cutoff),
+        ),
+        Mistake(
+            "sorted_by_time",
+            "The rows are on the right sides, but sorted by time. Keep the order they came in.",
+            lambda X, y, times, cutoff: pieces(
+                X, y, *np.split(times.argsort(kind="stable"), [np.sum(times < cutoff)])
+            ),
+        ),
         paired(split_by_time),
     ],
     also_right=lambda X, y, times, cutoff: pieces(
@@ -403,13 +463,14 @@ FALLING_TRAINING_ERROR = Quiz(
     "falling_training_error",
     right="c",
     options={
-        "a": "It would fall even if mpg were random numbers. So it is no evidence of a pattern.",
-        "b": "Every curve here was fitted to the same 30 cars. Only the number of parameters grew.",
-        "c": "Set the new parameter to 0 and you have the old curve, so the best fit is never "
-        "worse. That is why training error cannot choose a model.",
-        "d": "The noise is in the cars, and no model changes it. A flexible curve copies it.",
+        "a": "Random numbers say nothing about a new car. They can only help with the old ones.",
+        "b": "Among 30 cars, each column matches the noise a little by luck, and the fit uses it.",
+        "c": "The new parameters fit the noise of these 30 cars, and add noise to every other "
+        "prediction. So a falling training error is no evidence of a pattern.",
+        "d": "With the new parameters at 0 it is the old parabola, so the best fit to the training "
+        "cars cannot be worse.",
     },
-    hints=["Can a curve of degree 5 be exactly the same as one of degree 4?"],
+    hints=["What did the extra powers of degree 10 do to each error? Did they find a pattern?"],
 )
 
 MORE_DATA = Quiz(

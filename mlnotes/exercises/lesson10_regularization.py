@@ -323,7 +323,7 @@ RIDGE_COST = Exercise(
             cost_over(lambda X: X.shape[1] - 1, both=False),
         ),
         Mistake(
-            "whole_theta_not_scaled",
+            "whole_theta_penalty_not_scaled",
             "Two things: the penalty counts θ₀, which it should spare, and is not divided by 2m.",
             lambda X, y, theta, lam: compute_cost(X, y, theta) + lam * theta @ theta,
         ),
@@ -332,7 +332,7 @@ RIDGE_COST = Exercise(
                 f"whole_theta_{name}", f"{INTERCEPT} Also: {advice}", cost_as(f, lambda t: t @ t)
             )
             for name, advice, f in COST_FORMULAS
-            if name not in ("no_penalty", "penalty_not_scaled", "not_scaled")
+            if name not in ("no_penalty", "penalty_not_scaled")
         ),
         Mistake("divides_by_n", NOT_N, cost_over(lambda X: X.shape[1], both=True)),
         Mistake("penalty_over_n", NOT_N, cost_over(lambda X: X.shape[1], both=False)),
@@ -762,6 +762,34 @@ LASSO_STEP = Exercise(
             "threshold_is_lambda",
             "The threshold is λ itself. It should be α·λ / m.",
             lambda X, y, theta, alpha, lam: lasso_step(X, y, theta, alpha, lam * len(y) / alpha),
+        ),
+        Mistake(
+            "threshold_halved",
+            "The threshold is half what it should be. The lasso's is α·λ / m, with no 2.",
+            lambda X, y, theta, alpha, lam: lasso_step(X, y, theta, alpha, lam / 2),
+        ),
+        Mistake(
+            "shrinks_old_weights",
+            "The old weights are soft-thresholded. Shrink the ones that the plain step gave.",
+            lambda X, y, theta, alpha, lam: np.append(
+                lasso_step(X, y, theta, alpha, lam)[0],
+                soft_threshold(theta[1:], alpha * lam / len(y)),
+            ),
+        ),
+        Mistake(
+            "intercept_not_moved",
+            "θ₀ stays where it was. It takes the plain step too, and is only spared the threshold.",
+            lambda X, y, theta, alpha, lam: np.append(
+                theta[0], lasso_step(X, y, theta, alpha, lam)[1:]
+            ),
+        ),
+        Mistake(
+            "ridge_slopes",
+            "The first move uses the ridge gradient. It is a plain step: use compute_gradient.",
+            lambda X, y, theta, alpha, lam: stepping(
+                lambda moved, t: np.append(moved[0], soft_threshold(moved[1:], t)),
+                lambda X, y, theta: ridge_gradient(X, y, theta, lam),
+            )(X, y, theta, alpha, lam),
         ),
         Mistake(
             "intercept_missing",

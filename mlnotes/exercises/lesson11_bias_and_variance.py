@@ -171,6 +171,16 @@ ESTIMATE_TRUTH = Exercise(
             lambda x, y, x_test: [y[x == point][0] for point in x_test],
         ),
         Mistake(
+            "median",
+            "This is the median of the matching labels. Squared error calls for their mean.",
+            lambda x, y, x_test: [np.median(y[x == point]) for point in x_test],
+        ),
+        Mistake(
+            "first_point_only",
+            "Only the first test point has its mean. Is the return inside the loop?",
+            lambda x, y, x_test: y[x == x_test[0]].mean(),
+        ),
+        Mistake(
             "every_value",
             "There is a mean for every value in x. Return one for each entry of x_test, in order.",
             lambda x, y, x_test: estimate_truth(x, y, np.unique(x)),
@@ -567,6 +577,11 @@ EXPECTED_ERROR = Exercise(
             totaling(lambda b, v, sigma: b**2 + v + sigma**2),
         ),
         Mistake(
+            "variance_squared",
+            "The variance is squared. It is a mean of squares already.",
+            totaling(lambda b, v, sigma: b + v**2 + sigma**2),
+        ),
+        Mistake(
             "no_variance",
             "The variance is missing. This is the error of the mean prediction, not of one model.",
             totaling(lambda b, v, sigma: b + sigma**2),
@@ -600,7 +615,7 @@ WHAT_DATA_CURES = Quiz(
         "a": "With any amount of data, a line cannot bend to two rush hours. Its bias stays.",
         "b": "In a larger sample the accidents average out, so the fits agree more closely.",
         "c": "The noise is in each new hour that we predict. No training set can change that.",
-        "d": "Compare the top two dartboards: the groups differ in spread, not in their centres.",
+        "d": "Compare the two lower dartboards: the groups differ in spread, not in their centres.",
     },
     hints=["Set the degree to 1 in the explorer, and watch each bar as the parts grow."],
 )

@@ -119,7 +119,7 @@ def explore_penalty(
             errors = [rmse(y, X @ theta) for X, y in (training, test)]
             return (
                 f"λ = {lam:g}: training error {errors[0]:.1f}, test error {errors[1]:.1f}. "
-                f"{np.count_nonzero(theta[1:])} of the {len(names)} weights are not zero."
+                f"Weights that are not zero: {np.count_nonzero(theta[1:])} of {len(names)}."
             )
 
         return update
