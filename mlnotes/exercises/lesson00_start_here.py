@@ -85,6 +85,16 @@ FEATURE_MEANS = Exercise(
             "These are the columns' sums. A mean also divides by the number of rows.",
             lambda X: X.sum(axis=0),
         ),
+        Mistake(
+            "three_rows_only",
+            "The sums are always divided by 3. A table can have any number of rows: len(X).",
+            lambda X: X.sum(axis=0) / 3,
+        ),
+        Mistake(
+            "divides_by_columns",
+            "The sums are divided by the number of columns. Divide by the number of rows, len(X).",
+            lambda X: X.sum(axis=0) / X.shape[1],
+        ),
     ],
     also_right=lambda X: sum(X) / len(X),
 )
@@ -162,6 +172,11 @@ CENTER_COLUMNS = Exercise(
             "reversed",
             "This is the mean minus each entry. An entry above the mean should come out positive.",
             lambda X: X.mean(axis=0) - X,
+        ),
+        Mistake(
+            "sums",
+            "Each column's sum is subtracted. Subtract its mean.",
+            lambda X: X - X.sum(axis=0),
         ),
     ],
     also_right=lambda X: [row - sum(X) / len(X) for row in X],

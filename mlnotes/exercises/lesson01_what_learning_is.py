@@ -71,6 +71,12 @@ MAJORITY_LABEL = Exercise(
             "first in the alphabet.",
             lambda y: max(y, key=list(y).count),
         ),
+        Mistake(
+            "spam_or_ham",
+            "This only chooses between spam and ham. The labels can be any words, and any number "
+            "of them: np.unique finds them all.",
+            lambda y: "spam" if np.sum(y == "spam") > np.sum(y == "ham") else "ham",
+        ),
     ],
     also_right=lambda y: max(sorted(y), key=list(y).count),
 )
@@ -172,6 +178,11 @@ WORD_EVIDENCE = Exercise(
             "This is the share in spam alone. Subtract the share in ham.",
             lambda X, y: X[y == "spam"].mean(axis=0),
         ),
+        Mistake(
+            "wrong_axis",
+            "The means run along each email's row. Take them down each word's column: axis=0.",
+            lambda X, y: X[y == "spam"].mean(axis=1) - X[y == "ham"].mean(axis=1),
+        ),
     ],
     also_right=lambda X, y: [np.mean(c[y == "spam"]) - np.mean(c[y != "spam"]) for c in X.T],
 )
@@ -256,6 +267,17 @@ PAGE_FEATURES = Exercise(
                     lambda url, title: url.lower(),
                 ),
             ]
+        ),
+        Mistake(
+            "counts_pieces",
+            "The first number counts the pieces of the URL, which is one more than its slashes.",
+            lambda url, t, k: [len(url.split("/")), *page_features(url, t, k)[1:]],
+        ),
+        Mistake(
+            "always_found",
+            "Every keyword gets a 1. `word in a or b` is true whenever b has any text in it: "
+            "write `word in a or word in b`.",
+            lambda url, t, k: page_features(url, t, []) + [1] * len(k),
         ),
     ],
     also_right=lambda url, title, keywords: np.array(

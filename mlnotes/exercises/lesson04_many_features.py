@@ -67,6 +67,11 @@ RMSE = Exercise(
             "The errors are averaged before they are squared, so they cancel. Square them first.",
             lambda y, predictions: abs(np.mean(predictions - y)),
         ),
+        Mistake(
+            "squares_y_only",
+            "Only y is squared, because ** comes before −. Put the whole error in brackets.",
+            lambda y, predictions: np.sqrt(np.mean(predictions - y**2)),
+        ),
     ],
     also_right=lambda y, predictions: np.linalg.norm(y - predictions) / np.sqrt(y.size),
 )
@@ -125,6 +130,16 @@ R_SQUARED = Exercise(
             "R² is below 0 for a model that is worse than the baseline. Do not cut it off.",
             lambda y, predictions: max(0, r_squared(y, predictions)),
         ),
+        Mistake(
+            "one_in_fraction",
+            "The 1 is divided too. Work out the fraction first, then subtract it from 1.",
+            lambda y, h: (1 - np.sum((h - y) ** 2)) / np.sum((y.mean() - y) ** 2),
+        ),
+        Mistake(
+            "baseline_against_predictions",
+            "The baseline is compared with the predictions. Its errors are the mean of y minus y.",
+            lambda y, h: 1 - np.sum((h - y) ** 2) / np.sum((y.mean() - h) ** 2),
+        ),
     ],
     also_right=lambda y, predictions: 1 - np.mean(np.square(y - predictions)) / np.var(y),
 )
@@ -182,7 +197,7 @@ def places(rng: Generator) -> Iterator[Case]:
     """Categories out of alphabetical order, one that never occurs, and values that have none."""
     yield {"values": np.array(["hill", "lake", "town"]), "categories": np.array(["lake", "hill"])}
     names = np.array(["east", "north", "north east", "old town", "south", "west"])
-    for m, k in [(5, 3), (8, 4), (7, 5)]:
+    for m, k in [(5, 3), (4, 4), (8, 4), (7, 5)]:
         *categories, unlisted = rng.permutation(names)[: k + 1]
         present = np.resize([unlisted, *categories[1:]], m)
         yield {"values": rng.permutation(present), "categories": np.array(categories)}
@@ -219,7 +234,7 @@ ONE_HOT = Exercise(
         ),
         Mistake(
             "drops_another",
-            "The first category has lost its column. The baseline is already left out of "
+            "The first category has lost its column. The reference is already left out of "
             "categories: give each one that is listed a column.",
             lambda values, categories: one_hot(values, categories[1:]),
         ),
@@ -232,6 +247,12 @@ ONE_HOT = Exercise(
             "unlisted_dropped",
             "A value that is not listed has no row. It needs one, of zeros.",
             lambda values, categories: one_hot(values[np.isin(values, categories)], categories),
+        ),
+        Mistake(
+            "paired_off",
+            "values == categories compares the two arrays pair by pair. Compare all the values "
+            "with one category at a time.",
+            lambda values, categories: (values == categories).astype(float),
         ),
     ],
     also_right=lambda values, categories: [[int(v == c) for c in categories] for v in values],
@@ -331,6 +352,19 @@ MINIBATCH_EPOCH = Exercise(
             "one_step",
             "This is a single step on all the examples. Take one step for each batch.",
             lambda X, y, theta, alpha, order, size: descent_step(X, y, theta, alpha),
+        ),
+        Mistake(
+            "never_moves",
+            "θ comes back as it went in. descent_step returns a new array: store it as theta.",
+            lambda X, y, theta, alpha, order, size: theta,
+        ),
+        Mistake(
+            "labels_not_shuffled",
+            "X is taken in the shuffled order and y is not, so the examples get each other's "
+            "labels. Index both with the same row numbers.",
+            lambda X, y, theta, alpha, order, size: epoch()(
+                X[order], y, theta, alpha, np.sort(order), size
+            ),
         ),
     ],
     also_right=epoch(),

@@ -215,6 +215,11 @@ APPLY_SCALING = Exercise(
             "This turns scaled rows back into their units. Go the other way.",
             lambda X, mu, scale: X * scale + mu,
         ),
+        Mistake(
+            "multiplied",
+            "The rows are multiplied by scale. Divide by it, as in training.",
+            lambda X, mu, scale: (X - mu) * scale,
+        ),
     ],
     also_right=lambda X, mu, scale: [row / scale - mu / scale for row in X],
 )
@@ -275,6 +280,12 @@ UNSCALE_THETA = Exercise(
             "intercept_last",
             "The numbers are right, but the intercept belongs first.",
             lambda theta, mu, scale: np.roll(unscale_theta(theta, mu, scale), -1),
+        ),
+        Mistake(
+            "shift_not_summed",
+            "There is an intercept for every feature. Add up all the slopes times their means, and "
+            "subtract that one number.",
+            shifted_by(lambda slopes, mu, scale: -slopes / scale * mu),
         ),
     ],
     also_right=lambda theta, mu, scale: [

@@ -77,7 +77,7 @@ def path_map(X: Matrix, y: Vector, paths: Mapping[str, Any]) -> Picture:
         axes.plot(*np.transpose(path), **PATH | {"color": color, "label": name})
     figure.colorbar(filled, label="cost J", format="{x:,.0f}")
     axes.set(title="The way down, seen from above", aspect="equal")
-    axes.legend(loc="upper right", frameon=True)
+    axes.legend(loc="lower right", frameon=True)
     return figure
 
 
