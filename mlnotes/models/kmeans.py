@@ -1,6 +1,7 @@
 """k-means: give each row to its closest centre, move each centre to its rows' mean, and repeat."""
 
 import warnings
+from collections import deque
 from collections.abc import Iterator
 from typing import Any
 
@@ -76,8 +77,8 @@ class KMeans(Model):
     """The best of `n_init` runs of k-means, judged by inertia.
 
     `init` is "k-means++", "random" (any rows) or the starting centres themselves. `tol` is
-    relative to the columns' mean variance. A fit gives `cluster_centers_`, `labels_`, `inertia_`,
-    `n_iter_` and `path_`, the centres at the start of the best run and after each update.
+    relative to the columns' mean variance. A fit gives `cluster_centers_`, `labels_`, `inertia_`
+    and `n_iter_`.
     """
 
     _rules = {
@@ -106,8 +107,8 @@ class KMeans(Model):
         rng = np.random.default_rng(self.seed)
         starts = self.n_init if isinstance(self.init, str) else 1
         runs = (self._run(X, self._first_centers(X, rng)) for _ in range(starts))
-        self.inertia_, self.path_, self.labels_, settled = min(runs, key=lambda run: run[0])
-        self.cluster_centers_, self.n_iter_ = self.path_[-1], len(self.path_) - 1
+        best = min(runs, key=lambda run: run[0])
+        self.inertia_, self.cluster_centers_, self.labels_, self.n_iter_, settled = best
         if not settled:
             message = f"k-means did not converge in {self.max_iter} iterations. Raise max_iter."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
@@ -129,13 +130,12 @@ class KMeans(Model):
             return rng.choice(X, k, replace=False)
         return kmeans_plus_plus(X, k, rng, tries=2 + int(np.log(k)))
 
-    def _run(self, X: Matrix, start: Matrix) -> tuple[float, Matrix, Vector, bool]:
-        """One run's inertia, path of centres and labels, and whether it settled."""
-        steps, path = kmeans_steps(X, start, self.tol * X.var(axis=0).mean()), []
-        for _, step in zip(progress(self.max_iter + 1, "k-means"), steps):
-            centers, labels = step
-            path.append(centers)
-        return inertia(X, labels, centers), np.array(path), labels, next(steps, None) is None
+    def _run(self, X: Matrix, start: Matrix) -> tuple[float, Matrix, Vector, int, bool]:
+        """One run's inertia, centres, labels and number of updates, and whether it settled."""
+        steps = kmeans_steps(X, start, self.tol * X.var(axis=0).mean())
+        numbered = zip(progress(self.max_iter + 1, "k-means"), steps)
+        updates, (centers, labels) = deque(numbered, maxlen=1).pop()
+        return inertia(X, labels, centers), centers, labels, updates, next(steps, None) is None
 
     def predict(self, X: Any) -> Vector:
         """The index of the closest centre to each row of X."""

@@ -100,8 +100,8 @@ class _DecisionTree(TreeModel):
 class DecisionTreeClassifier(_DecisionTree, ProbabilisticClassifier):
     """Splits to lower the "gini" impurity or the "entropy"; a leaf holds the share of each class.
 
-    Of equally good splits, the first feature and the lowest threshold win. To read or draw the
-    fitted tree, start from `tree_.root` or loop over `tree_.walk()`. `TreeModel` has the settings.
+    Of equally good splits, the first feature and the lowest threshold win. `tree_` holds the fitted
+    nodes, and `TreeModel` has the settings.
     """
 
     _rules = CLASSIFIER_RULES

@@ -1,6 +1,5 @@
-"""A grown tree: flat arrays to predict with, and linked nodes to read or draw."""
+"""A grown tree: its nodes lie in flat arrays, so that many rows can go down it at once."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,55 +45,8 @@ class Tree:
         removed = total[splits] - total[self.children[splits]].sum(axis=1)
         return np.bincount(self.feature[splits], removed.clip(min=0), n_features)
 
-    @property
-    def root(self) -> "Node":
-        """The first question, from which `left` and `right` lead to all the others."""
-        return Node(self, 0)
-
-    def walk(self) -> Iterator["Node"]:
-        """Every node, in reading order: a node, all to its left, then all to its right."""
-        waiting = [self.root]
-        while waiting:
-            node = waiting.pop()
-            yield node
-            if not node.is_leaf:
-                waiting += [node.right, node.left]
-
     def __repr__(self) -> str:
         return f"<Tree of {len(self.feature)} nodes, depth {self.depth.max()}>"
-
-
-class Node:
-    """One node of a tree, with that tree's entries for it as plain attributes."""
-
-    def __init__(self, tree: Tree, index: int) -> None:
-        self.tree, self.index = tree, index
-        self.feature = int(tree.feature[index])
-        self.threshold = float(tree.threshold[index])
-        self.value = tree.value[index]
-        self.n_samples = int(tree.n_samples[index])
-        self.impurity = float(tree.impurity[index])
-        self.depth = int(tree.depth[index])
-        self.is_leaf = self.feature == LEAF
-
-    @property
-    def left(self) -> "Node":
-        """Where rows at or below the threshold go."""
-        return self._child(0)
-
-    @property
-    def right(self) -> "Node":
-        """Where rows above the threshold go."""
-        return self._child(1)
-
-    def _child(self, side: int) -> "Node":
-        if self.is_leaf:
-            raise ValueError("A leaf has no children: test node.is_leaf first.")
-        return Node(self.tree, int(self.tree.children[self.index, side]))
-
-    def __repr__(self) -> str:
-        says = f"leaf {self.value}" if self.is_leaf else f"x[{self.feature}] <= {self.threshold:g}"
-        return f"<Node: {says}, {self.n_samples} rows>"
 
 
 def importances(trees: list[Tree], n_features: int, equally: bool = False) -> Vector:

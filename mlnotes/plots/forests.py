@@ -31,7 +31,7 @@ def first_questions(forests: Mapping[str, Sequence[Any]], names: Sequence[str]) 
     """For each named list of trees, how many open with each feature."""
     figure, row = panels(len(forests), size=(9, 3.6), sharex=True)
     tallies = [
-        Counter(f"“{names[tree.tree_.root.feature]}”" for tree in trees).most_common()
+        Counter(f"“{names[tree.tree_.feature[0]]}”" for tree in trees).most_common()
         for trees in forests.values()
     ]
     for axes, title, tally in zip(row, forests, tallies):

@@ -37,7 +37,7 @@ def test_subsampling_uses_that_share_of_the_rows_and_the_seed():
         GradientBoostingRegressor(n_estimators=40, subsample=0.5, seed=seed).fit(X, y)
         for seed in (1, 1, 2)
     )
-    assert {tree.root.n_samples for (tree,) in a.trees_} == {200}
+    assert {tree.n_samples[0] for (tree,) in a.trees_} == {200}
     assert a.score(X, y) > 0.85
     assert_array_equal(a.predict(X), b.predict(X))
     assert not np.allclose(a.predict(X), c.predict(X))

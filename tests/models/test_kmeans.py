@@ -15,6 +15,7 @@ def test_from_the_same_start_it_equals_scikit_learn(seed, k):
     np.testing.assert_allclose(ours.cluster_centers_, theirs.cluster_centers_, atol=1e-9)
     np.testing.assert_allclose(ours.transform(X + 1), theirs.transform(X + 1))
     np.testing.assert_array_equal(ours.labels_, theirs.labels_)
+    np.testing.assert_array_equal(ours.fit_predict(X), theirs.labels_)
     assert ours.inertia_ == pytest.approx(theirs.inertia_) == -ours.score(X)
 
 
@@ -44,7 +45,7 @@ def test_the_default_is_as_tight_as_scikit_learn(offset):
 def test_what_cannot_be_done_is_said():
     X = np.random.default_rng(0).normal(size=(200, 2))
     with pytest.warns(ConvergenceWarning, match="max_iter"):
-        assert KMeans(max_iter=1).fit(X).path_.shape == (2, 8, 2)
+        assert KMeans(max_iter=1).fit(X).n_iter_ == 1
     with pytest.raises(ValueError, match="only 3 rows"):
         KMeans().fit(X[:3])
     with pytest.raises(ValueError, match="only 2 different rows"):

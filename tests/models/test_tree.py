@@ -12,6 +12,7 @@ from sklearn.datasets import load_wine, make_classification, make_friedman1
 
 from mlnotes.models import DecisionTreeClassifier, DecisionTreeRegressor, tree_splits
 from mlnotes.models.tree import features_to_try
+from mlnotes.models.tree_nodes import LEAF
 
 
 def single(X):
@@ -32,6 +33,12 @@ def test_regression_equals_scikit_learn(settings):
     assert (ours.get_depth(), ours.get_n_leaves()) == (theirs.get_depth(), theirs.get_n_leaves())
 
 
+def reading_order(tree, node=0):
+    """A node, all to its left, then all to its right."""
+    below = [reading_order(tree, child) for child in tree.children[node] if child != LEAF]
+    return sum(below, [node])
+
+
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
 @pytest.mark.parametrize("classes", [2, 5])
 def test_classification_equals_scikit_learn_node_for_node(criterion, classes):
@@ -40,11 +47,11 @@ def test_classification_equals_scikit_learn_node_for_node(criterion, classes):
     ours = DecisionTreeClassifier(**settings).fit(X, y)
     theirs = peer.DecisionTreeClassifier(**settings, random_state=0).fit(X, y)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-12)
-    nodes = list(ours.tree_.walk())
-    assert [node.n_samples for node in nodes] == theirs.tree_.n_node_samples.tolist()
-    assert_allclose([node.impurity for node in nodes], theirs.tree_.impurity, atol=1e-12)
+    tree, nodes = ours.tree_, reading_order(ours.tree_)
+    assert_array_equal(tree.n_samples[nodes], theirs.tree_.n_node_samples)
+    assert_allclose(tree.impurity[nodes], theirs.tree_.impurity, atol=1e-12)
     assert_allclose(
-        [node.threshold for node in nodes if not node.is_leaf],
+        [tree.threshold[node] for node in nodes if tree.feature[node] != LEAF],
         theirs.tree_.threshold[theirs.tree_.feature >= 0],
     )
 
@@ -82,7 +89,9 @@ def slow_splits(X, targets, leaf):
 
 
 def splits(model):
-    return [None if n.is_leaf else (n.feature, n.threshold) for n in model.tree_.walk()]
+    tree = model.tree_
+    asked = [(tree.feature[node], tree.threshold[node]) for node in reading_order(tree)]
+    return [None if feature == LEAF else (feature, threshold) for feature, threshold in asked]
 
 
 @given(st.integers(0, 10**6), st.integers(2, 60), st.integers(1, 3), st.sampled_from([1, 2**15]))
@@ -118,7 +127,7 @@ def test_the_units_of_the_target_do_not_change_the_tree(scale, shift):
 def test_a_tree_can_be_deeper_than_pythons_recursion_limit():
     X, y = np.arange(1100)[:, None], np.arange(1100) % 2
     model = pickle.loads(pickle.dumps(DecisionTreeClassifier().fit(X, y)))
-    assert model.get_depth() == max(node.depth for node in model.tree_.walk()) == 1099
+    assert model.get_depth() == 1099
     assert model.score(X, y) == 1
 
 
@@ -132,8 +141,7 @@ def test_identical_rows_make_a_single_leaf():
     model = DecisionTreeClassifier().fit(np.ones((4, 2)), ["no", "yes", "yes", "yes"])
     assert_allclose(model.predict_proba([[0, 5]]), [[0.25, 0.75]])
     assert_array_equal(model.feature_importances_, [0, 0])
-    with pytest.raises(ValueError, match="leaf has no children"):
-        _ = model.tree_.root.left
+    assert model.get_n_leaves() == 1
 
 
 def test_constant_features_do_not_end_the_search():
@@ -146,10 +154,11 @@ def test_following_the_nodes_gives_the_prediction():
     X, y = load_wine(return_X_y=True)
     model = DecisionTreeClassifier(max_depth=3).fit(X, y)
     for row, shares in zip(X, model.predict_proba(X)):
-        node = model.tree_.root
-        while not node.is_leaf:
-            node = node.left if row[node.feature] <= node.threshold else node.right
-        assert_array_equal(node.value, shares)
+        tree, node = model.tree_, 0
+        while tree.feature[node] != LEAF:
+            left, right = tree.children[node]
+            node = left if row[tree.feature[node]] <= tree.threshold[node] else right
+        assert_array_equal(tree.value[node], shares)
 
 
 def test_max_features_is_read_as_scikit_learn_reads_it():
