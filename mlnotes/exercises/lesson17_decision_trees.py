@@ -62,6 +62,17 @@ GINI_IMPURITY = Exercise(
             lambda y: 0.0,
         ),
         Mistake(
+            "only_m_squared",
+            "Only the size of the group is squared. Put brackets round the share: (count / m) ** "
+            "2.",
+            lambda y: 1 - 1 / len(y),
+        ),
+        Mistake(
+            "last_class_only",
+            "Only the last class's share counts. Add each square to the total, with +=.",
+            lambda y: 1 - shares_of(y)[-1] ** 2,
+        ),
+        Mistake(
             "error_rate",
             "This uses the largest share alone. Add up the square of every class's share.",
             lambda y: 1 - shares_of(y).max(),
@@ -132,6 +143,11 @@ SPLIT_GAIN = Exercise(
             lambda y, left: impurity_after(y, left, left.mean()),
         ),
         Mistake(
+            "left_side_twice",
+            "The left side stands in for both sides. The right one is y[~goes_left].",
+            lambda y, left: gini_impurity(y) - 2 * left.mean() * gini_impurity(y[left]),
+        ),
+        Mistake(
             "sizes_for_shares",
             "The weights are numbers of rows. Divide them by m, so that they add up to 1.",
             lambda y, left: gini_impurity(y) - len(y) * impurity_after(y, left, left.mean()),
@@ -151,6 +167,11 @@ SPLIT_GAIN = Exercise(
 def midpoints(x: Vector) -> Vector:
     values = np.unique(x)
     return (values[:-1] + values[1:]) / 2
+
+
+def unsorted_midpoints(x: Vector) -> Vector:
+    cuts = (x[:-1] + x[1:]) / 2
+    return cuts[cuts < x.max()]
 
 
 def questions(
@@ -233,6 +254,17 @@ BEST_SPLIT = Exercise(
             lambda X, y: best_of(questions(X, y, lambda x: np.unique(x)[:-1])),
         ),
         Mistake(
+            "unsorted_neighbors",
+            "The thresholds lie between neighbouring rows. Put the values in order first, with "
+            "np.unique.",
+            lambda X, y: best_of(questions(X, y, unsorted_midpoints)),
+        ),
+        Mistake(
+            "only_upper_value_halved",
+            "Only the upper of two neighbours is halved. Put brackets round their sum.",
+            lambda X, y: best_of(questions(X, y, lambda x: midpoints(x) + np.unique(x)[:-1] / 2)),
+        ),
+        Mistake(
             "first_feature_only",
             "Only column 0 is searched. Try every column, and return after both loops.",
             lambda X, y: best_split(X[:, :1], y),
@@ -293,6 +325,15 @@ def grow_tree(X: Matrix, y: Vector, depth: int) -> Tree:
     return grower()(X, y, depth)
 
 
+def grow_without_gain(X: Matrix, y: Vector, depth: int) -> Tree:
+    if depth == 0:
+        return {"label": commonest(y)}
+    feature, threshold, _ = best_split(X, y)
+    left = X[:, feature] <= threshold
+    below = (grow_without_gain(X[rows], y[rows], depth - 1) for rows in (left, ~left))
+    return question(feature, threshold, *below)
+
+
 def with_bare_leaves(tree: Tree) -> Tree | int:
     if "label" in tree:
         return tree["label"]
@@ -347,6 +388,12 @@ GROW_TREE = Exercise(
             grower(sides=("right", "left")),
         ),
         Mistake(
+            "splits_without_gain",
+            "It goes on splitting when no question gains anything, which can leave a side with no "
+            "rows. Return a leaf when the gain is 0, too.",
+            grow_without_gain,
+        ),
+        Mistake(
             "bare_leaves",
             'The leaves are bare numbers. Put each in a dictionary: {"label": ...}.',
             lambda X, y, depth: with_bare_leaves(grower()(X, y, depth)),
@@ -381,6 +428,12 @@ def predict_with_tree(tree: Tree, X: Matrix) -> Vector:
 def question(feature: int, threshold: float, left: Tree | int, right: Tree | int) -> Tree:
     yes, no = (side if isinstance(side, dict) else {"label": side} for side in (left, right))
     return {"feature": feature, "threshold": threshold, "left": yes, "right": no}
+
+
+def one_step_down(tree: Tree, row: Vector) -> Tree:
+    if "label" in tree:
+        return tree
+    return tree["left" if row[tree["feature"]] <= tree["threshold"] else "right"]
 
 
 def trees_and_rows(rng: Generator) -> Iterator[Case]:
@@ -419,6 +472,17 @@ PREDICT_WITH_TREE = Exercise(
             "sides_swapped",
             "The rows go the wrong way. At or below the threshold is left.",
             lambda tree, X: [leaf_label(tree, row, np.greater) for row in X],
+        ),
+        Mistake(
+            "top_feature_throughout",
+            "Every question looks at the top question's feature. Take the feature from the node "
+            "that you have reached.",
+            lambda tree, X: [leaf_label(tree, 0 * row + row[tree.get("feature", 0)]) for row in X],
+        ),
+        Mistake(
+            "one_question_only",
+            "Only one question is asked. Keep stepping down, with while, until the node is a leaf.",
+            lambda tree, X: [one_step_down(tree, row)["label"] for row in X],
         ),
         Mistake(
             "stays_on_first_leaf",
@@ -492,13 +556,18 @@ REGRESSION_STUMP = Exercise(
             stump_by(squared_error, cuts=lambda x: np.unique(x)[:-1]),
         ),
         Mistake(
+            "absolute_errors",
+            "This threshold has the least absolute error. Square each distance from the mean.",
+            stump_by(lambda y: np.sum(abs(y - y.mean()))),
+        ),
+        Mistake(
             "largest_error",
             "This is the worst threshold. A gain should be large, but an error should be small.",
             stump_by(lambda y: -squared_error(y)),
         ),
         Mistake(
             "means_of_last_cut",
-            "The means are those of the last threshold tried. Keep them along with the best one.",
+            "These are the last threshold's means. Keep them only when the error is a new low.",
             lambda x, y: (..., y[x < x.max()].mean(), y[x == x.max()].mean()),
         ),
     ],

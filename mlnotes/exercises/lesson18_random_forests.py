@@ -59,6 +59,12 @@ BOOTSTRAP_SAMPLE = Exercise(
             lambda X, y, drawn: (..., ..., np.bincount(drawn, minlength=len(y))),
         ),
         Mistake(
+            "mask_of_the_sample",
+            "in_bag is True everywhere. It describes the m original rows, not the drawn ones: "
+            "start from False.",
+            lambda X, y, drawn: (..., ..., np.ones(len(y), dtype=bool)),
+        ),
+        Mistake(
             "mask_too_short",
             "The mask ends at the highest row drawn. It needs an entry for each of the m rows.",
             lambda X, y, drawn: (..., ..., np.bincount(drawn) > 0),
@@ -107,6 +113,12 @@ FOREST_VOTE = Exercise(
             "shares",
             "These are the shares of the votes. Turn each into a verdict, 0 or 1.",
             lambda votes: votes.mean(axis=0),
+        ),
+        Mistake(
+            "half_of_the_emails",
+            "The votes are compared with half the number of emails. Use half the number of trees, "
+            "len(votes).",
+            lambda votes: votes.sum(axis=0) > votes.shape[1] / 2,
         ),
         Mistake(
             "one_vote_is_enough",
@@ -173,6 +185,23 @@ FOREST_VARIANCE = Exercise(
             "variance_of_everything",
             "This pools all the emails. Take the variance for each email, then the mean of those.",
             lambda votes, n_trees: votes[:, :n_trees].mean(axis=1).var(),
+        ),
+        Mistake(
+            "standard_deviation",
+            "This averages standard deviations. The variance is their square: use np.var.",
+            lambda votes, n_trees: votes[:, :n_trees].mean(axis=1).std(axis=0).mean(),
+        ),
+        Mistake(
+            "counts_for_shares",
+            "This is the variance of the numbers of spam votes. Divide those by n_trees first, to "
+            "make shares.",
+            lambda votes, n_trees: forest_variance(votes, n_trees) * n_trees**2,
+        ),
+        Mistake(
+            "verdicts_for_shares",
+            "This is the variance of the forests' verdicts. Keep their shares, without turning "
+            "them into 0 or 1.",
+            lambda votes, n_trees: (votes[:, :n_trees].mean(axis=1) > 0.5).var(axis=0).mean(),
         ),
         Mistake(
             "sample_variance",
@@ -243,6 +272,19 @@ OUT_OF_BAG_ERROR = Exercise(
             lambda votes, in_bag, y: np.mean(
                 ((votes * ~in_bag).sum(axis=0) > (~in_bag).sum(axis=0) / 2) != y
             ),
+        ),
+        Mistake(
+            "half_of_all_trees",
+            "Spam needs more than half of the jury, but here it needs more than half of all the "
+            "trees.",
+            lambda votes, in_bag, y: judged_by(
+                ~in_bag, votes, y, lambda spam, _: spam > len(votes) / 2
+            ).mean(),
+        ),
+        Mistake(
+            "count_for_share",
+            "This is the number of mistakes. Divide it by the number of emails that got a verdict.",
+            lambda votes, in_bag, y: judged_by(~in_bag, votes, y).sum(),
         ),
         Mistake(
             "divides_by_all",

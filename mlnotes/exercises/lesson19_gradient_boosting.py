@@ -64,6 +64,14 @@ TIMETABLE_FORECAST = Exercise(
             by_slot(lambda alike: alike[-1]),
         ),
         Mistake(
+            "mean_of_the_means",
+            "A slot that never occurred gets the mean of the slots' means. Give it the mean of "
+            "all of y.",
+            lambda slots, y, new_slots: by_slot(
+                np.mean, lambda y: timetable_forecast(slots, y, np.unique(slots)).mean()
+            )(slots, y, new_slots),
+        ),
+        Mistake(
             "forecasts_the_past",
             "This has an entry for each of slots. The forecast is for new_slots.",
             lambda slots, y, new_slots: timetable_forecast(slots, y, slots),
@@ -197,6 +205,11 @@ STAGED_PREDICTIONS = Exercise(
             lambda start, corrections, rate: (start + rate * corrections).cumsum(axis=0),
         ),
         Mistake(
+            "start_as_a_row",
+            "The first row is the start itself. Begin with the predictions after round 1.",
+            lambda start, c, rate: staged_predictions(start, np.vstack([0 * c[0], c]), rate),
+        ),
+        Mistake(
             "every_row_is_the_last",
             "Every row is the final prediction. With +=, a list holds one array many times over: "
             "write total = total + ..., which makes a new one.",
@@ -221,6 +234,11 @@ def watch(errors: Vector, patience: int, beats: Function = np.less) -> tuple[int
 def early_stopping(errors: Vector, patience: int) -> int:
     """The round with the lowest error, among those before `patience` in a row fail to lower it."""
     return watch(errors, patience)[0]
+
+
+def stopping_without_reset(errors: Vector, patience: int) -> int:
+    failures = np.cumsum(errors[1:] >= np.minimum.accumulate(errors)[:-1])
+    return int(errors[: 1 + np.sum(failures < patience)].argmin()) + 1
 
 
 def error_histories(rng: Generator) -> Iterator[Case]:
@@ -278,6 +296,23 @@ EARLY_STOPPING = Exercise(
             lambda errors, patience: early_stopping(errors, patience + 1),
         ),
         Mistake(
+            "count_not_reset",
+            "Failed rounds are counted from the very start. They must come in a row: set the "
+            "count back to 0 at each new low.",
+            stopping_without_reset,
+        ),
+        Mistake(
+            "returns_error",
+            "This is the lowest error. Return the number of the round that had it.",
+            lambda errors, patience: errors[early_stopping(errors, patience) - 1],
+        ),
+        Mistake(
+            "gives_up_too_soon",
+            "It gives up one round too soon. Stop only when patience rounds in a row have brought "
+            "no new low.",
+            lambda errors, patience: early_stopping(errors, max(patience - 1, 1)),
+        ),
+        Mistake(
             "tie_counts",
             "Equalling the lowest error is not beating it. Use <, not <=.",
             lambda errors, patience: watch(errors, patience, np.less_equal)[0],
@@ -320,6 +355,11 @@ PSEUDO_RESIDUALS = Exercise(
             "capped_above_only",
             "Large negative residuals get through. Hold them at −cap too.",
             lambda y, predictions, cap: np.minimum(y - predictions, cap),
+        ),
+        Mistake(
+            "clips_y",
+            "The cap is applied to y alone. Subtract the predictions first, then clip.",
+            lambda y, predictions, cap: np.clip(y, -cap, cap) - predictions,
         ),
         Mistake(
             "negatives_lost",

@@ -180,6 +180,12 @@ INERTIA = Exercise(
             lambda X, labels, centers: inertia(X, labels, centers) / X.size,
         ),
         Mistake(
+            "squares_the_row_sum",
+            "Each row's differences are added before they are squared, so they can cancel. Square "
+            "each one first.",
+            lambda X, labels, centers: np.sum((X - centers[labels]).sum(axis=1) ** 2),
+        ),
+        Mistake(
             "ignores_labels",
             "Each row is measured to its closest centre. Use the one that labels gives it.",
             lambda X, labels, centers: squared_distances(X, centers).min(axis=1).sum(),
@@ -235,6 +241,12 @@ RUN_KMEANS = Exercise(
             "stale_labels",
             "The labels are from before the last update. Assign once more, to the final centres.",
             lambda X, c, iters: (centers_after(X, c, iters), run_kmeans(X, c, iters - 1)[1]),
+        ),
+        Mistake(
+            "centers_never_move",
+            "The centres never move. Is the result of update_centers kept? And does "
+            "assign_clusters return an array? On a list, labels == j picks no rows.",
+            lambda X, centers, iters: (centers, ...),
         ),
         Mistake(
             "one_iteration",
@@ -315,6 +327,11 @@ SEEDING_CHANCES = Exercise(
             chances_by(lambda table: table.sum(axis=1)),
         ),
         Mistake(
+            "divided_by_largest",
+            "These are divided by the largest. Divide by their sum, so that they add up to 1.",
+            lambda X, centers: seeding_chances(X, centers) / seeding_chances(X, centers).max(),
+        ),
+        Mistake(
             "farthest_center",
             "This uses each row's farthest centre. Use its closest.",
             chances_by(lambda table: table.max(axis=1)),
@@ -354,6 +371,11 @@ TYPICAL_ROWS = Exercise(
             "wrong_axis",
             "This is the closest centre to each row. Find the closest row to each centre.",
             lambda X, centers: assign_clusters(X, centers),
+        ),
+        Mistake(
+            "farthest",
+            "This is the farthest row from each centre. Take the smallest distance.",
+            lambda X, centers: squared_distances(X, centers).argmax(axis=0),
         ),
         Mistake(
             "rows_for_numbers",

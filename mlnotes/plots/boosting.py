@@ -101,6 +101,7 @@ def explore_rounds(
         week, times = week_on(left, bikes)
         moving: dict[str, Any] = {"linewidth": 1.5, "animated": True}
         (line,) = left.plot([], [], color=MODEL, label="forecast", **moving)
+        moving |= {"marker": "o", "markersize": 4, "markevery": slice(-1, None)}
         (training,) = right.plot([], [], color=DATA, label="training", **moving)
         (held_out,) = right.plot([], [], color=HELD_OUT, label="validation", **moving)
         right.axhline(baseline, color=BASELINE, linestyle=":", label="timetable, validation")

@@ -106,7 +106,7 @@ def explore_kmeans(
         size=(9, 4.2),
         using=[assign, move, inertia],
         start=choice("start", starts),
-        step=player("step", 0, steps, start=3, interval=500),
+        step=player("step", 0, steps, start=0, interval=500),
     )
 
 
