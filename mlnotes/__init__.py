@@ -57,6 +57,7 @@ from mlnotes.validation import (
     precision_and_recall,
     r_squared,
     rmse,
+    standard_error,
     train_test_split,
 )
 

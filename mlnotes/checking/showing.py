@@ -34,6 +34,12 @@ def say(text: str) -> None:
     print(text.encode(encoding, "replace").decode(encoding))
 
 
+def congratulate(text: str) -> None:
+    """Print a pass. In a notebook its first line is green."""
+    headline, newline, rest = text.partition("\n")
+    say(f"\x1b[1;32m{headline}\x1b[0m{newline}{rest}" if in_notebook() else text)
+
+
 def in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")

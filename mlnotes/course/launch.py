@@ -84,6 +84,8 @@ def _config(url: str, nbgrader: bool) -> Config:
     config.ServerApp.jpserver_extensions = {
         f"nbgrader.server_extensions.{tool}": nbgrader for tool in _NBGRADER_TOOLS
     }
+    if os.name == "posix":  # Jupyter may choose a login shell, which drops `mlnotes` from the PATH
+        config.ServerApp.terminado_settings = {"shell_command": [os.environ.get("SHELL", "sh")]}
     if zmq.has("curve"):
         config.MappingKernelManager.transport_encryption = "auto"  # else every kernel warns
     config.LabApp.default_url = url

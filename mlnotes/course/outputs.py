@@ -41,6 +41,6 @@ def lighter(png: str, width: int | None) -> str:
     picture = image.convert("RGB")
     picture.thumbnail((width or picture.width, picture.height), Image.Resampling.BOX)
     file = io.BytesIO()
-    palette = picture.quantize(128, Image.Quantize.MAXCOVERAGE)  # keeps rare colours and pale ones
+    palette = picture.quantize(200, Image.Quantize.MAXCOVERAGE)  # keeps rare colours and pale ones
     palette.save(file, "png", optimize=True)
     return base64.b64encode(file.getvalue()).decode("ascii")

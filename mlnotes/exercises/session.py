@@ -13,7 +13,7 @@ from mlnotes.checking.attempt import problems
 from mlnotes.checking.exercise import Function
 from mlnotes.checking.report import paragraph
 from mlnotes.checking.running import Printout
-from mlnotes.checking.showing import illustrate, say
+from mlnotes.checking.showing import congratulate, illustrate, say
 from mlnotes.checking.values import like
 from mlnotes.exercises import find
 
@@ -29,7 +29,7 @@ def check(name: str, answer: Any) -> None:
     if not verdict.passed:
         illustrate(exercise, verdict)
         raise CheckFailed(verdict.text, verdict.mistake)
-    say(verdict.text)
+    congratulate(verdict.text)
 
 
 def examine_and_record(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> Verdict:

@@ -77,11 +77,10 @@ class Explorer:
         """Whose functions the explorer runs on."""
         if not self.using:
             return ""
-        names = [getattr(function, "__name__", None) or "function" for function in self.using]
-        labels = [repr(f) if hasattr(f, "is_yours") else name for f, name in zip(self.using, names)]
+        *others, last = (repr(f) if hasattr(f, "is_yours") else f.__name__ for f in self.using)
         waiting = not all(getattr(function, "is_yours", True) for function in self.using)
         advice = " Once yours passes its check, run this cell again to use it." if waiting else ""
-        return f"Running on {' and '.join(labels)}.{advice}"
+        return f"Running on {', '.join(others) + ' and ' if others else ''}{last}.{advice}"
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         """The widgets, and a still picture for viewers that cannot run them."""

@@ -156,3 +156,19 @@ def test_the_progress_table_leads_to_an_exercise(serve, page, tmp_path):
         page.get_by_role("tab", name="table.ipynb").click()
         page.locator("a[href*='/files/']").get_by_title(f"{exercise}: not started").click()
         expect(cell(page, f'check("{exercise}"')).to_be_in_viewport()
+
+
+def test_the_terminal_has_the_mlnotes_command(serve, page, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", os.defpath)
+    server = serve("start")
+    with page.expect_websocket(lambda socket: "/terminals/" in socket.url) as opened:
+        open_lesson(page, server, LESSON)
+        page.get_by_role("menuitem", name="File", exact=True).click()
+        for item in ("New", "Terminal"):
+            page.locator(".lm-Menu").get_by_text(item, exact=True).click()
+    page.locator(".xterm-screen").click()
+    with opened.value.expect_event(
+        "framereceived", lambda text: re.search(r"exit=\d", text)
+    ) as end:
+        page.keyboard.type("mlnotes --version; echo exit=$?\n")
+    assert "exit=0" in end.value
