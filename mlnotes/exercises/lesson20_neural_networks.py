@@ -155,6 +155,23 @@ CROSS_ENTROPY = Exercise(
             lambda scores, y: -np.log(softmax(scores)[:, y]).mean(),
         ),
         Mistake(
+            "whole_rows",
+            "The labels pick whole rows, as P[y] does. A label is a column number: index with "
+            "the row numbers first, and then y.",
+            lambda scores, y: -np.log(softmax(scores)[y]).mean(),
+        ),
+        Mistake(
+            "every_class",
+            "Every class's probability is counted. From each row take only the true class's.",
+            lambda scores, y: -np.log(softmax(scores)).mean(),
+        ),
+        Mistake(
+            "no_softmax",
+            "This takes the logarithm of the scores, which may be negative. Turn them into "
+            "probabilities first, with softmax.",
+            lambda scores, y: -np.log(at_truth(scores, y)).mean(),
+        ),
+        Mistake(
             "favorite_class",
             "This uses each row's largest probability. Use that of the true class, y.",
             lambda scores, y: -np.log(softmax(scores).max(axis=1)).mean(),
@@ -201,6 +218,11 @@ RELU_BACKWARD = Exercise(
             "The negative slopes are dropped. It is the sign of Z that opens the gate, and a "
             "negative slope passes through an open one.",
             lambda Z, grad: relu(grad),
+        ),
+        Mistake(
+            "roles_swapped",
+            "Z and grad have changed places. Z opens the gate, and grad is what passes through.",
+            lambda Z, grad: relu_backward(grad, Z),
         ),
         Mistake(
             "times_output",

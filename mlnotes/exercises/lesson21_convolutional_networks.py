@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from mlnotes.arrays import Array, Matrix
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz
 from mlnotes.exercises.inputs import floats
 from mlnotes.exercises.lesson20_neural_networks import table
 from mlnotes.models import layers
@@ -188,6 +188,20 @@ def winners(image: Matrix) -> Matrix:
     return image == spread(pool_image(image))
 
 
+def misplaced(place: Function) -> Function:
+    """An answer that puts each slope at `place(i, j, the winner's row, the winner's column)`."""
+
+    def answer(image: Matrix, grad: Matrix) -> Matrix:
+        slopes = np.zeros(image.shape)
+        for (i, j), k in np.ndenumerate(squares(image).argmax(axis=2)):
+            slopes[place(i, j, *divmod(k, 2))] = grad[i, j]
+        return slopes
+
+    return answer
+
+
+CORNER = "divmod counts from the square's own corner, which is at row 2 * i and column 2 * j."
+
 POOL_IMAGE_BACKWARD = Exercise(
     pool_image_backward,
     cases=pools,
@@ -207,6 +221,21 @@ POOL_IMAGE_BACKWARD = Exercise(
         """,
     ),
     mistakes=[
+        Mistake(
+            "corner_not_added",
+            f"Every slope lands in the top left square. {CORNER}",
+            misplaced(lambda i, j, row, column: (row, column)),
+        ),
+        Mistake(
+            "corner_not_doubled",
+            f"The slopes land too near the top left. {CORNER}",
+            misplaced(lambda i, j, row, column: (i + row, j + column)),
+        ),
+        Mistake(
+            "row_for_column",
+            "The winner's row and column are swapped. divmod gives the row first.",
+            misplaced(lambda i, j, row, column: (2 * i + column, 2 * j + row)),
+        ),
         Mistake(
             "ties_all_win",
             "Where values tie, each of them gets the slope. Only the first should: use argmax.",

@@ -203,6 +203,11 @@ TRAINING_TARGETS = Exercise(
             from_values(lambda values, outcome: np.r_[values, outcome]),
         ),
         Mistake(
+            "outcome_first",
+            "The outcome comes first. It is the target of the last board, so it goes at the end.",
+            from_values(lambda values, outcome: np.r_[outcome, values[1:]]),
+        ),
+        Mistake(
             "wraps_round",
             "The last board gets the value of the first. Its target is the outcome.",
             from_values(lambda values, outcome: np.roll(values, -1)),
@@ -268,6 +273,11 @@ LMS_UPDATE = Exercise(
             lambda weights, features, target, rate: lms_update(weights, features, target, 1),
         ),
         Mistake(
+            "no_brackets",
+            "Only the value is multiplied by the features. Put target − value in brackets.",
+            lambda weights, x, target, rate: weights + rate * target - (weights @ x) * x,
+        ),
+        Mistake(
             "step_only",
             "This is the change in the weights. Add it to them, and return the result.",
             lambda weights, *rest: lms_update(weights, *rest) - weights,
@@ -312,6 +322,11 @@ HOME_GUARDS = Exercise(
             "No guard is ever found. My men, the 1s, are in the last eight entries of the tuple, "
             "and theirs, the −1s, are in the first eight.",
             lambda board: (0, 0),
+        ),
+        Mistake(
+            "wrong_code",
+            "None of their guards is ever found. They are the −1s in the first eight entries.",
+            lambda board: (board[56:].count(MAN), 0),
         ),
         Mistake(
             "counts_kings",

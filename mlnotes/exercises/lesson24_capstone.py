@@ -343,6 +343,11 @@ SIMPLEST_GOOD_MODEL = Exercise(
             choosing(lambda best, errors: best.std(ddof=1)),
         ),
         Mistake(
+            "strictly_below",
+            "A mean exactly at the limit counts too. With no allowance, that is the best row's.",
+            lambda errors, allowance: simplest_good_model(errors, allowance) if allowance else 0,
+        ),
+        Mistake(
             "ignores_allowance",
             "The limit is always one standard error. Multiply that by allowance.",
             lambda errors, allowance: simplest_good_model(errors, 1),
