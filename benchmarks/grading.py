@@ -104,7 +104,8 @@ def stock(folder: Path, ids: range, processes: int) -> tuple[float, float, dict[
     def run(course: Path) -> None:
         for step in ("autograde", "generate_feedback"):
             command = [SCRIPTS / "nbgrader", step, LESSON]
-            subprocess.run(command, cwd=course, env=ENVIRONMENT, check=True, capture_output=True)
+            done = subprocess.run(command, cwd=course, env=ENVIRONMENT, capture_output=True)
+            assert done.returncode == 0, done.stderr.decode(errors="replace")[-3000:]
 
     with ThreadPoolExecutor(processes) as threads:
         seconds = once(lambda: list(threads.map(run, courses)))

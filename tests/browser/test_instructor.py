@@ -29,7 +29,7 @@ def test_a_manual_mark_reaches_the_export(page, serve, tmp_path):
         page.wait_for_load_state("networkidle")
     page.get_by_role("link", name="Submission #1").click()
     expect(page.get_by_text("Twice is x + x.")).to_be_visible()
-    page.wait_for_load_state("networkidle")
+    page.wait_for_function("window.formgrader?.grades?.loaded && formgrader.comments?.loaded")
     for field, text in ("#why", "1.5"), ("#why-comment", "Nearly there."):
         with page.expect_response(lambda response: response.request.method == "PUT") as saving:
             page.fill(field, text)
