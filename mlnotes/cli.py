@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(args.rest)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every console can show ✓ and θ
         sys.stdout.reconfigure(errors="replace")
-    # If this is installed, importing nbformat spends a second on a grammar that notebooks never use.
+    # With this installed, importing nbformat spends a second on a grammar that no notebook uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
     from mlnotes.course.lessons import CourseError

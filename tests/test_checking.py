@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import mlnotes
 from mlnotes import CheckFailed, check, hint, yours
 from mlnotes.checking import Exercise, Extreme, confirm, examine
+from mlnotes.checking.surroundings import is_blank
 from mlnotes.exercises import find, session
 from mlnotes.exercises.inputs import floats, regressions
 from tests.solutions import define
@@ -77,6 +78,7 @@ LOOP = "g = 0\nfor i in {}:\n    g {} (X[i] @ theta - y[i]) * X[i] / len(y)\n{}r
         ("return X ^ y[:, None] @ [theta]", "", "caret", "**"),
         ("return math.exp(X @ theta - y)", "", "array_as_number", "np.exp"),
         ("return np.max(0, X @ theta - y)", "", "max_for_maximum", "np.maximum"),
+        ("return X[0 < y & y < 5]", "", "comparison_needs_brackets", "(a < b) & (b < c)"),
         ("return x @ theta", "", "undefined_name", "Nothing is called x"),
         ("raise SystemExit(X)", "", "exception", "SystemExit"),
         (
@@ -181,6 +183,16 @@ def test_a_fault_in_an_earlier_answer_is_traced_to_it(helper, words):
     assert verdict.mistake == "earlier_answer" and words in verdict.text
 
 
+def test_a_right_earlier_answer_that_returns_a_list_is_pointed_out():
+    before = f"def compute_gradient(X, y, theta):\n    return list({G})"
+    answer = written("return theta - a * compute_gradient(X, y, theta)", before, "X, y, theta, a")
+    assert examine(find("descent_step"), answer).mistake == "earlier_answer_differs"
+
+
+def test_an_empty_endless_loop_is_not_taken_for_a_blank():
+    assert not is_blank(written("while True:\n    pass"))
+
+
 def test_an_interrupt_names_the_case_that_was_running():
     answer = written(f"if len(y) == 7:\n    raise KeyboardInterrupt\nreturn {G}")
     verdict = examine(find("compute_gradient"), answer)
@@ -229,6 +241,7 @@ def test_a_misspelt_name_gets_a_suggestion():
         check("compute_gradeint", gradient)
 
 
+@pytest.mark.filterwarnings("ignore:careful")
 def test_yours_follows_the_latest_check(capsys):
     assert repr(yours.compute_gradient) == "the course's compute_gradient"
     check("compute_gradient", noisy)

@@ -69,7 +69,14 @@ def earlier_answer(attempt: Attempt) -> Finding | None:
         if surroundings.is_blank(helper):
             seen = f"it is sound, but it calls your {other.name}, which is not started."
             return Finding("earlier_answer", seen, f"Write that one first, {way_round}")
-        inner = diagnose(Attempt(other, helper))
+        if not (tried := Attempt(other, helper)).wrong:
+            seen = f"it is sound, but cannot work with your {other.name} as that is written."
+            advice = (
+                f"{other.name} passes its check. Here it may be given other input, or return a "
+                f"list where an array is needed: use np.array(...), or call yours.{other.name}."
+            )
+            return Finding("earlier_answer_differs", seen, advice)
+        inner = diagnose(tried)
         seen = f"it is sound, but it calls your {other.name}, which is wrong."
         lines = [f"In {other.name}, {inner.seen}", inner.advice, f"Mend that first, {way_round}"]
         return Finding("earlier_answer", seen, "\n".join(filter(None, lines)))

@@ -48,8 +48,8 @@ def two_parameters_only(attempt: Attempt) -> Finding | None:
     return Finding(
         "two_parameters_only",
         f"it is right when {table} has {columns}, and wrong when it has more.",
-        "Make it work for any number: look for a fixed index, size or slice, such as [0] and [1], "
-        "or for a line that belongs inside the loop over the columns.",
+        "Look at what more columns change: a fixed index or size such as [0] and [1], the axis of "
+        "a sum, or a line that belongs inside the loop over the columns.",
     )
 
 

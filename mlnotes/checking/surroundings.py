@@ -71,7 +71,9 @@ def is_blank(answer: Function) -> bool:
         set(code.co_names) <= {"NotImplementedError"}
         and code.co_nlocals == len(inspect.signature(function).parameters)
         and not code.co_freevars
-        and not any("LOAD_FAST" in step.opname for step in instructions(code))
+        and not any(
+            "LOAD_FAST" in step.opname or "JUMP" in step.opname for step in instructions(code)
+        )
         and ("NotImplementedError" in code.co_names or set(code.co_consts) <= idle)
     )
 
@@ -101,7 +103,8 @@ def faulty_helpers(attempt: Attempt) -> list[tuple[Exercise, Function]]:
     namespace, names = globals_read(attempt.answer)
     siblings = attempt.exercise.siblings
     called = [siblings[name] for name in names if name in siblings and callable(namespace[name])]
-    faulty = [other for other in called if Attempt(other, namespace[other.name]).wrong]
+    # With none of them wrong, the trouble may be a right one that returns a list for an array.
+    faulty = [other for other in called if Attempt(other, namespace[other.name]).wrong] or called
     repair = {other.name: constant(other.reference) for other in faulty}
     if faulty and repaired_by(attempt, namespace, repair):
         return [(other, namespace[other.name]) for other in faulty]

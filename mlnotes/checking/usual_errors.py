@@ -16,7 +16,19 @@ USUAL = [
     (
         "invert_for_inverse",
         r"ufunc 'invert'",
-        "np.invert and ~ flip bits. The inverse of a matrix is np.linalg.inv.",
+        "np.invert and ~ turn True into False, and do not work on numbers. For the opposite of a "
+        "0 or 1 write a == 0; for the inverse of a matrix, np.linalg.inv.",
+    ),
+    (
+        "comparison_needs_brackets",
+        r"bitwise_(and|or)|operand type\(s\) for [&|]",
+        "& and | join arrays of True and False, and are worked out before <, > and ==. Make each "
+        "side a comparison in brackets of its own: (a < b) & (b < c).",
+    ),
+    (
+        "function_is_no_model",
+        r"'function' object has no attribute '(predict|fit)'",
+        r"This is a plain function, with no .\1. Call it directly: f(X).",
     ),
     (
         "third_operand",

@@ -41,6 +41,7 @@ def lighter(png: str, width: int | None) -> str:
     picture = image.convert("RGB")
     picture.thumbnail((width or picture.width, picture.height), Image.Resampling.BOX)
     file = io.BytesIO()
-    palette = picture.quantize(200, Image.Quantize.MAXCOVERAGE)  # keeps rare colours and pale ones
+    # This method keeps rare colours and pale ones, and k-means then takes the tint out of greys.
+    palette = picture.quantize(200, Image.Quantize.MAXCOVERAGE, kmeans=200)
     palette.save(file, "png", optimize=True)
     return base64.b64encode(file.getvalue()).decode("ascii")
