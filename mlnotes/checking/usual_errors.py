@@ -78,7 +78,8 @@ USUAL = [
         r"could not be broadcast|non-broadcastable output|cannot be broadcast",
         "+, -, * and / work entry by entry, so the two shapes must agree from the right. Look at "
         "how each side was made: a * where the matrix product @ belongs, the wrong axis=, a slice "
-        "on one side only, or a column (m, 1) that should be flat.",
+        "on one side only, missing brackets (@ comes before + and -), or a column that should be "
+        "flat.",
     ),
     (
         "does_not_fit_slot",
@@ -139,7 +140,8 @@ USUAL = [
         "index_out_of_range",
         r"out of bounds|index out of range",
         "An index ran past the end. Indices go from 0 to length − 1: check the ends of the range, "
-        "that it counts the right thing (rows or columns), and that no size is fixed.",
+        "that it counts the right thing (rows or columns), that no size is fixed, and that no "
+        "inner loop reuses the index's name.",
     ),
     (
         "number_indexed",
