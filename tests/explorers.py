@@ -10,7 +10,9 @@ from mlnotes.plots.explorer import Explorer
 
 def explorers_of(lesson):
     cells = [cell.source for cell in solution(lesson).cells if cell.cell_type == "code"]
-    last = max((index for index, source in enumerate(cells) if "explore" in source), default=-1)
+    last = max(
+        (index for index, source in enumerate(cells) if "explore" in source.lower()), default=-1
+    )
     namespace, found = {}, []
     for source in cells[: last + 1]:
         tree = ast.parse(source)

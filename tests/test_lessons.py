@@ -108,9 +108,10 @@ def test_numbers_in_the_prose_are_ones_that_a_cell_holds_or_prints(lesson):
 @each_lesson
 def test_links_lead_to_lessons(lesson):
     linked = set(re.findall(r"\]\((\w+)\.ipynb", prose(solution(lesson))))
-    assert (
-        set(lesson_names()[lesson_names().index(lesson) + 1 :][:1]) <= linked <= set(lesson_names())
-    )
+    names = lesson_names()
+    assert linked <= set(names)
+    if lesson < "24_capstone":  # the capstone ends the course, so any later lesson is an extra
+        assert names[names.index(lesson) + 1] in linked
 
 
 @each_lesson

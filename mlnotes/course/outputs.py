@@ -4,6 +4,7 @@ import base64
 import io
 from pathlib import Path
 
+import zmq
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient import NotebookClient
@@ -16,6 +17,8 @@ WIDGET = "application/vnd.jupyter.widget-view+json"
 def execute(notebook: NotebookNode, folder: Path) -> None:
     """Run All, as JupyterLab would, in a kernel of this same Python."""
     kernel = AsyncKernelManager(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+    if zmq.has("curve"):
+        kernel.transport_encryption = "auto"  # else the kernel warns
     client = NotebookClient(
         notebook, kernel, record_timing=False, store_widget_state=False, coalesce_streams=True
     )
