@@ -5,7 +5,7 @@ import functools
 import importlib
 import itertools
 import pkgutil
-from importlib import resources
+from pathlib import Path
 
 from mlnotes.checking import Exercise, Quiz
 
@@ -35,8 +35,8 @@ def find(name: str) -> Exercise | Quiz:
     """The exercise or concept question of this name. It loads only the lesson that has it."""
 
     def defines(lesson: str) -> bool:
-        source = (resources.files(__name__) / f"lesson{lesson}.py").read_text(encoding="utf-8")
-        return f"\n{str(name).upper()} = " in source
+        files = [file for folder in __path__ for file in Path(folder).glob(f"lesson{lesson}.py")]
+        return any(f"\n{str(name).upper()} = " in file.read_text("utf-8") for file in files)
 
     for lesson in itertools.chain(filter(defines, lessons()), lessons()):  # the likely ones first
         if name in of_lesson(lesson):

@@ -42,6 +42,7 @@ DATA = {  # whole numbers, by the name of the argument
     "sizes": np.array([2, 5]),
     "degrees": np.array([0, 1]),
     **dict.fromkeys(["z", "score", "scores", "intercepts", "slopes", "values"], X[:, 1] - 4),
+    "errors": X[:, 1],
     **dict.fromkeys(["predictions", "truth", "y_test"], np.array([1, 1, -1, 1, -1, -1])),
 }
 SETTINGS = {
@@ -59,6 +60,7 @@ OTHERS = {
 SPECIAL = {
     "unscale_theta": {"theta": np.array([2, -3, 1])},
     "predict_polynomial": {"mu": 0.5},
+    "confusion_counts": {"y": X[:, 1] % 2, "probabilities": X[:, 1] // 5, "threshold": 1},
     "bias_and_variance": {"predictions": X.T},
     "expected_error": {"predictions": X.T},
 }
@@ -126,7 +128,8 @@ def test_a_column_or_a_short_vector_never_broadcasts(function):
 def test_bad_settings_are_refused_by_name(function):
     given = arguments(function)
     for name in given.keys() & SETTINGS.keys():
-        for bad in [np.nan, "2", None, *([] if function is losses.classify else [-1])]:
+        signed = function in (losses.classify, validation.confusion_counts)  # any threshold will do
+        for bad in [np.nan, "2", None, *([] if signed else [-1])]:
             with pytest.raises(ValueError, match=f"^{name} must be"):
                 function(**given | {name: bad})
 
