@@ -32,6 +32,10 @@ def quantities(m: int) -> tuple:
     return datasets.make_friedman1(m, 8, noise=1.0, random_state=1)
 
 
+def sparse_weights(m: int) -> tuple:
+    return datasets.make_regression(m, 8, n_informative=4, noise=20, random_state=1)
+
+
 def blobs(m: int) -> tuple:
     return datasets.make_blobs(m, 4, centers=8, cluster_std=2.0, random_state=1)
 
@@ -56,7 +60,7 @@ class Case(NamedTuple):
 CASES = [
     Case("LinearRegression", linear_model.LinearRegression, quantities),
     Case("Ridge", linear_model.Ridge, quantities),
-    Case("Lasso", linear_model.Lasso, quantities),
+    Case("Lasso", linear_model.Lasso, sparse_weights),
     Case("BayesianLinearRegression", linear_model.BayesianRidge, quantities),
     Case("LogisticRegression", linear_model.LogisticRegression, classes),
     Case("SVM", svm.SVC, classes),

@@ -5,7 +5,6 @@ import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
-from importlib.metadata import version
 from pathlib import Path
 
 
@@ -38,7 +37,9 @@ def main(argv: list[str] | None = None) -> int:
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(prog="mlnotes", description="A hands-on machine-learning course.")
-    parser.add_argument("--version", action="version", version=f"mlnotes {version('mlnotes')}")
+    parser.add_argument(
+        "--version", action="store_const", dest="command", const=_version, help="show the version"
+    )
     parser.set_defaults(command=None)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
 
@@ -94,6 +95,13 @@ def _seconds(text: str) -> float:
     if not re.fullmatch(r"\d{0,6}\.?\d+", text) or not float(text):
         raise ArgumentTypeError(f"{text} is not a number of seconds above 0")
     return float(text)
+
+
+def _version(args: Namespace) -> int:
+    from importlib.metadata import version
+
+    print(f"mlnotes {version('mlnotes')}")
+    return 0
 
 
 def _start(args: Namespace) -> int:

@@ -103,6 +103,7 @@ class KMeans(Model):
     def _fit(self, X: Matrix, y: Vector) -> None:
         if self.n_clusters > len(X):
             raise ValueError(f"n_clusters is {self.n_clusters}, but X has only {len(X)} rows.")
+        X = np.asfortranarray(X)  # every step works a column at a time
         warn_if_lopsided(X)
         rng = np.random.default_rng(self.seed)
         starts = self.n_init if isinstance(self.init, str) else 1
