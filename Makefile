@@ -4,7 +4,7 @@ PIP := $(BIN)/python -m pip install --disable-pip-version-check --constraint con
 
 # Tests run one to a core, so each keeps its linear algebra to one thread.
 PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1 \
-	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m pytest -n auto
+	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/python -m pytest
 
 .PHONY: start test lint benchmark
 
@@ -12,10 +12,12 @@ PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXI
 start: .venv/learner
 	$(BIN)/mlnotes start $(ARGS)
 
+# Jupyter picks a kernel's ports before the kernel binds them, so two that start together can clash.
+# A test is run again for that error alone, and nbval takes one notebook at a time.
 test: .venv/developer
-	$(PYTEST) tests
-	$(PYTEST) --dist loadscope --nbval --nbval-current-env solutions
-	$(PYTEST) --dist loadscope --nbval-lax --nbval-current-env notebooks
+	$(PYTEST) -n auto --reruns 2 --only-rerun "Kernel died before replying" tests
+	$(PYTEST) --nbval --nbval-current-env solutions
+	$(PYTEST) --nbval-lax --nbval-current-env notebooks
 
 lint: .venv/developer
 	$(BIN)/ruff check .
