@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from mlnotes.grading.ledger import File
-from mlnotes.grading.senders import copy_number
+from mlnotes.grading.senders import Sender, copy_number
 
 # The problems that a file can have, which are also its status in grades.csv.
 UNREADABLE = "unreadable"
@@ -26,6 +26,29 @@ def counting(files: list[File]) -> dict[str, File]:
         if file.key:
             by_lesson[file.key].append(file)
     return {key: max(_latest_delivery(found), key=_rank) for key, found in by_lesson.items()}
+
+
+def doubts(file: File, files: list[File], sender: Sender) -> list[str]:
+    """What else in the same delivery may be the attempt that the student meant."""
+    rivals = [
+        other
+        for other in files
+        if (other.key, other.batch) == (file.key, file.batch) and other is not file
+        if other.problem not in (OTHER, NOT_STARTED, NOTHING) and not other.blank
+    ]
+    notes = []
+    for other in rivals:
+        if other.problem and order(other)[:2] >= order(file)[:2]:
+            notes.append(f"a file that may be later, {other.name}, could not be graded")
+        elif order(other)[:3] == order(file)[:3] and other.digest != file.digest:
+            notes.append(f"nothing shows whether this or {other.path} is the later attempt")
+        elif not (other.problem or sender.lms) and _folder(other) != _folder(file):
+            notes.append(f"{other.path} is taken to be an earlier attempt by the same student")
+    return notes[:3]
+
+
+def _folder(file: File) -> str:
+    return file.path.rpartition("/")[0]
 
 
 def order(file: File) -> tuple[int, int, int, str]:

@@ -9,13 +9,23 @@ import sqlalchemy as sql
 from nbgrader import api
 
 from mlnotes.grading import ledger
-from mlnotes.grading.attempts import NOT_STARTED, NOTHING, OTHER, UNANSWERED, counting, order
+from mlnotes.grading.attempts import (
+    NOT_STARTED,
+    NOTHING,
+    OTHER,
+    UNANSWERED,
+    counting,
+    doubts,
+    order,
+)
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.ledger import RUNS, File
 from mlnotes.grading.senders import Sender
 
 GRADED = "graded"
 WAITING = "needs marking"
+REVIEW = "needs review"
+HELD = (REVIEW, WAITING)  # these have a score so far, which must not be uploaded
 PENDING = "not graded yet"
 SUPERSEDED = "superseded"
 CHANGED = "the answer, its test or its points changed after marking"
@@ -56,7 +66,9 @@ def standings(classroom: Classroom, db: sql.Connection) -> list[Standing]:
             notes = [file.note]
             if row.counts and not file.problem:
                 notes += _score(row, marks.get((account, file.key)), classroom)
-                notes += _doubts(row, files)
+                if unclear := doubts(file, files, row.sender):
+                    row.attention = True
+                    notes += unclear
             elif row.counts:
                 row.attention = file.problem != OTHER or bool(file.key) or not chosen
                 row.counts = row.attention
@@ -107,31 +119,6 @@ def _score(row: Standing, marks: Any, classroom: Classroom) -> list[str]:
         "flagged in Formgrader" * bool(marks.flagged),
         *row.remarks,
     ]
-
-
-def _doubts(row: Standing, files: list[File]) -> list[str]:
-    """What else in the same delivery may be the attempt that the student meant."""
-    file = row.file
-    rivals = [
-        other
-        for other in files
-        if (other.key, other.batch) == (file.key, file.batch) and other is not file
-        if other.problem not in (OTHER, NOT_STARTED, NOTHING) and not other.blank
-    ]
-    notes = []
-    for other in rivals:
-        if other.problem and order(other)[:2] >= order(file)[:2]:
-            notes.append(f"a file that may be later, {other.name}, could not be graded")
-        elif order(other)[:3] == order(file)[:3] and other.digest != file.digest:
-            notes.append(f"nothing shows whether this or {other.path} is the later attempt")
-        elif not (other.problem or row.sender.lms) and _folder(other) != _folder(file):
-            notes.append(f"{other.path} is taken to be an earlier attempt by the same student")
-    row.attention |= bool(notes)
-    return notes[:3]
-
-
-def _folder(file: File) -> str:
-    return file.path.rpartition("/")[0]
 
 
 def _marks(db: sql.Connection) -> dict[tuple[str, str], Any]:

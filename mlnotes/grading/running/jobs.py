@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -65,3 +65,5 @@ class Result:
     cells: dict[str, CellResult]
     outputs: dict[int, str]
     trouble: str | None = None
+    # What the cells of hand-marked answers drew or displayed, as Jupyter's MIME bundles.
+    displays: dict[int, list[dict[str, str]]] = field(default_factory=dict)
