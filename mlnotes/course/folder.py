@@ -10,7 +10,8 @@ from mlnotes.course import storage
 from mlnotes.course.lessons import PATTERN, CourseError
 from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
-from mlnotes.course.rebuild import rebuild, recognize
+from mlnotes.course.rebuild import rebuild
+from mlnotes.course.recognition import recognize
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 DEFAULT = Path("my-course")

@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading import ledger
+from mlnotes.grading.accounts import enroll
 from mlnotes.grading.archive import list_entries
 from mlnotes.grading.classroom import CONFIG, Classroom, open_classroom
 from mlnotes.grading.intake import take_in
@@ -45,7 +46,7 @@ def grade(
         own_tree = submissions.resolve() == classroom.folder("submitted", "A", "B").parents[1]
         lessons = {found.lesson for found in classroom.assignments.values()}
         senders = by_sender(entries, lessons, unwrap=not own_tree)
-        accounts = ledger.enroll(db, list(senders))
+        accounts = enroll(db, list(senders))
         db.commit()
         deliveries = ((accounts[sender], files) for sender, files in senders.items())
         reading = tqdm(deliveries, "Reading", len(senders), leave=False, disable=None)

@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 
 from mlnotes.course import lessons
 from mlnotes.course.outline import grading
-from mlnotes.course.rebuild import recognize
+from mlnotes.course.recognition import recognize
 from mlnotes.grading.assignments import Assignment, grade_id
 from mlnotes.grading.classroom import Classroom
 

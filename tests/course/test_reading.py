@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from mlnotes.course import reading
 from mlnotes.course.reading import Unreadable, read_file, read_notebook
-from mlnotes.course.rebuild import rebuild, recognize
+from mlnotes.course.rebuild import rebuild
+from mlnotes.course.recognition import recognize
 from tests.course.samples import lesson, sources, to_bytes
 
 EDITION = lesson()

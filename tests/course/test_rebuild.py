@@ -5,7 +5,8 @@ import pytest
 from nbformat import v4
 
 from mlnotes.course.edition import learner_edition
-from mlnotes.course.rebuild import rebuild, recognize
+from mlnotes.course.rebuild import rebuild
+from mlnotes.course.recognition import recognize
 from tests.course import samples
 from tests.course.samples import (
     DOUBLE,

@@ -1,0 +1,41 @@
+"""Tell by its content which edition a notebook came from."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+
+from nbformat import NotebookNode
+
+from mlnotes.course.matching import labels
+from mlnotes.course.outline import as_given, grading, plain
+
+_DEFINED = re.compile(r"^(?:def +|(?=\w+ *= *[\"']))(\w+)", re.MULTILINE)
+
+
+def recognize(
+    notebook: NotebookNode, editions: Mapping[str, NotebookNode], share: float = 0.0
+) -> str | None:
+    """The edition that `notebook` came from, if it holds at least that `share` of its cells."""
+    clues: set[str] = set()
+    for cell in notebook["cells"]:
+        clues.update(labels(cell), [plain(cell["source"])], _DEFINED.findall(cell["source"]))
+    found = {
+        name: [hits for cell in edition["cells"] if (hits := _clues(cell) & clues)]
+        for name, edition in editions.items()
+    }
+    # What several lessons have in common, such as the imports, tells none of them apart.
+    lessons_with = Counter(clue for cells in found.values() for clue in set().union(*cells))
+    scores = {
+        name: sum(len(hits) / min(lessons_with[clue] for clue in hits) for hits in cells)
+        for name, cells in found.items()
+        if len(cells) >= max(2, share * len(editions[name]["cells"]))
+        or (cells and len(cells) == len(editions[name]["cells"]))
+    }
+    best = [name for name, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _clues(cell: NotebookNode) -> set[str]:
+    marks = grading(cell)
+    names = _DEFINED.findall(cell["source"]) if marks.get("solution") else []
+    return {as_given(cell["source"]), marks.get("grade_id", ""), *names} - {""}
