@@ -51,6 +51,9 @@ LOOP = "g = 0\nfor i in {}:\n    g {} (X[i] @ theta - y[i]) * X[i] / len(y)\n{}r
         ("raise NotImplementedError()", "", "not_started", "not started"),
         ('"""Docs."""\npass', "", "not_started", "not started"),
         (f"g = {G}\nraise NotImplementedError()", "", "placeholder_left", "Delete that line"),
+        (f"return ___ * {G}", "___ = 1", "gap_left", "Line 5, in f: return ___ *"),
+        ("return [X.___() for _ in y]", "", "gap_left", "marks a gap"),
+        ("return g(X)", "def g(X): return ___", "gap_left", "Line 3, in g"),
         (f"g = {G}", "", "returned_none", "End the function with return"),
         (f"print({G})", "", "returned_none", "print only shows"),
         (f"return {G}, 1.0", "", "result_count", "return it alone"),
@@ -187,6 +190,11 @@ def test_a_right_earlier_answer_that_returns_a_list_is_pointed_out():
     before = f"def compute_gradient(X, y, theta):\n    return list({G})"
     answer = written("return theta - a * compute_gradient(X, y, theta)", before, "X, y, theta, a")
     assert examine(find("descent_step"), answer).mistake == "earlier_answer_differs"
+
+
+def test_underscores_that_are_no_gap_do_no_harm():
+    answer = written(f"# return ___\n_, ___ = '___', {G}\nreturn ___\nreturn X.___")
+    assert examine(find("compute_gradient"), answer).passed
 
 
 def test_an_empty_endless_loop_is_not_taken_for_a_blank():

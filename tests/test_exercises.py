@@ -1,6 +1,8 @@
 """One suite for every exercise. `pytest tests/test_exercises.py -k 03_` runs one lesson's."""
 
 import json
+import re
+import textwrap
 
 import pytest
 
@@ -10,7 +12,7 @@ from mlnotes.checking.attempt import Attempt, parts, problems
 from mlnotes.checking.verdict import assess
 from mlnotes.exercises import everything, lessons, of_lesson
 from tests.mutation import survivors
-from tests.solutions import answers
+from tests.solutions import answers, define
 
 CORE = """compute_cost compute_gradient gradient_descent mean_normalize standardize
 polynomial_features normal_equation sigmoid logistic_loss hinge_loss ridge_cost ridge_gradient
@@ -106,6 +108,17 @@ def test_mutations_are_rejected_unless_equivalent(lesson, exercise):
 def test_the_hints_end_in_a_skeleton_with_gaps(lesson, exercise):
     assert len(set(exercise.hints)) == 3
     assert "___" in exercise.hints[-1]
+
+
+@each(Exercise)
+@pytest.mark.parametrize("ipython", [{}, {"___": ""}, {"___": 1}], ids=repr)
+def test_a_pasted_skeleton_is_told_of_every_gap(lesson, exercise, ipython):
+    body = textwrap.indent(textwrap.dedent(exercise.hints[-1]).strip(), "    ")
+    source = f"def {exercise.name}({', '.join(exercise.parameters)}):\n{body}"
+    verdict = examine(exercise, define(source, answers(lesson) | ipython)[exercise.name])
+    gaps = [number for number, line in enumerate(source.splitlines(), 1) if "___" in line]
+    assert verdict.mistake == "gap_left"
+    assert sorted(map(int, re.findall(r"Line (\d+)", verdict.text))) == gaps
 
 
 @each(Quiz)

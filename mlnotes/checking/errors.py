@@ -10,7 +10,7 @@ from types import FrameType
 import numpy as np
 
 from mlnotes.checking.attempt import Attempt, Finding, Problem
-from mlnotes.checking.surroundings import function_of
+from mlnotes.checking.surroundings import function_of, quoted
 from mlnotes.checking.usual_errors import USUAL
 
 
@@ -31,7 +31,7 @@ def where(attempt: Attempt, error: BaseException) -> list[str]:
     if (place := learner_frame(attempt, error)) is None:
         return []
     frame, line = place[0], line_at(place)
-    lines = [f"Line {place[1]}, in {frame.f_code.co_name}{':  ' + line if line else ''}"]
+    lines = [quoted(frame.f_code, place[1])]
     words = dict.fromkeys(re.findall(r"(?<![.\w])[^\W\d]\w*", line) if line else frame.f_locals)
     values = {word: frame.f_locals.get(word, frame.f_globals.get(word)) for word in words}
     shapes = [f"{name} is {a.shape}" for name, a in values.items() if isinstance(a, np.ndarray)]

@@ -5,6 +5,7 @@ import dis
 import functools
 import inspect
 import itertools
+import linecache
 from collections.abc import Callable, Iterator
 from types import CodeType, FunctionType
 from typing import Any
@@ -15,6 +16,8 @@ from mlnotes.checking.attempt import Attempt, Finding, Problem, agree, parts
 from mlnotes.checking.exercise import Exercise, Function
 
 Source = Callable[[Problem], Any]  # where a value should have come from
+GAP = "___"  # what a hint's skeleton leaves to the learner
+READS = ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD")  # so a local variable may still be called that
 
 
 def function_of(answer: Function) -> FunctionType | None:
@@ -36,21 +39,30 @@ def instructions(code: CodeType) -> Iterator[dis.Instruction]:
             yield from instructions(constant)
 
 
+def functions_reached(answer: Function) -> list[FunctionType]:
+    """The answer's own function, then the notebook's functions that it uses, at any remove."""
+    own = function_of(answer)
+    reached: list[FunctionType] = [] if own is None else [own]
+    for function in reached:  # grows as helpers are found
+        namespace = function.__globals__
+        for helper in map(namespace.get, global_names(function)):
+            if not isinstance(helper, FunctionType) or helper in reached:
+                continue
+            if helper.__globals__ is namespace:
+                reached.append(helper)
+    return reached
+
+
+def global_names(function: FunctionType) -> list[str]:
+    return [step.argval for step in instructions(function.__code__) if step.opname == "LOAD_GLOBAL"]
+
+
 def globals_read(answer: Function) -> tuple[dict[str, Any], list[str]]:
     """The notebook's namespace, and the names in it that the answer or its helpers read."""
-    function = function_of(answer)
-    if function is None:
-        return {}, []
-    namespace, names, codes = function.__globals__, list[str](), [function.__code__]
-    for code in codes:  # grows as helpers are found
-        for step in instructions(code):
-            name = step.argval
-            if step.opname == "LOAD_GLOBAL" and name in namespace and name not in names:
-                names.append(name)
-                helper = namespace[name]
-                if isinstance(helper, FunctionType) and helper.__globals__ is namespace:
-                    codes.append(helper.__code__)
-    return namespace, names
+    functions = functions_reached(answer)
+    namespace = functions[0].__globals__ if functions else {}
+    names = dict.fromkeys(name for function in functions for name in global_names(function))
+    return namespace, [name for name in names if name in namespace]
 
 
 def variables_read(answer: Function) -> list[str]:
@@ -76,6 +88,33 @@ def is_blank(answer: Function) -> bool:
         )
         and ("NotImplementedError" in code.co_names or set(code.co_consts) <= idle)
     )
+
+
+def gap_left(answer: Function) -> Finding | None:
+    """A hint's ___ that was never filled in.
+
+    It is found in the code, not by a run: IPython keeps an earlier output under that name, so an
+    answer that reads it may do anything.
+    """
+    places = dict.fromkeys(
+        (function.__code__, step.positions.lineno or 0)
+        for function in functions_reached(answer)
+        for step in instructions(function.__code__)
+        if step.argval == GAP and step.opname in READS and step.positions
+    )
+    if not places:
+        return None
+    lines = [quoted(code, number) for code, number in places]
+    advice = f"Each {GAP} marks a gap. Put your own code there, run that cell, then run this one."
+    return Finding(
+        "gap_left", f"a {GAP} from the hint is still there.", "\n".join([*lines, advice])
+    )
+
+
+def quoted(code: CodeType, number: int) -> str:
+    """Where a line is and, if its source can be had, what it says."""
+    line = linecache.getline(code.co_filename, number).strip()
+    return f"Line {number}, in {code.co_name}{':  ' + line if line else ''}"
 
 
 @contextlib.contextmanager

@@ -9,7 +9,7 @@ from mlnotes.checking.attempt import Attempt, Finding, Trial, is_right, pose, pr
 from mlnotes.checking.diagnosis import changed_arguments, diagnose
 from mlnotes.checking.exercise import Exercise, Quiz
 from mlnotes.checking.report import explain, message
-from mlnotes.checking.surroundings import is_blank
+from mlnotes.checking.surroundings import gap_left, is_blank
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,8 @@ def examine(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> 
         seen = f"the check needs your function, but was given a {type(answer).__name__}."
         advice = f"Has a variable taken the name {exercise.name}? Rename it and run the def again."
         return refusal(exercise.name, Finding("not_a_function", seen, advice))
+    if gap := gap_left(answer):
+        return refusal(exercise.name, gap)
     return assess(Attempt(exercise, answer, seed, (exercise.reference, exercise.also_right)))
 
 

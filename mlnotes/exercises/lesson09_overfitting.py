@@ -415,7 +415,7 @@ SPLIT_BY_TIME = Exercise(
         "The training rows have time < cutoff, and the test rows have time ≥ cutoff. Each mask is "
         "(m,), and serves for both X and y.",
         """
-        past, future = times ___ cutoff, times ___ cutoff
+        past, future = ___ < ___, ___ >= ___
         return X[___], X[___], y[___], y[___]
         """,
     ),
