@@ -2,6 +2,7 @@
 
 import copy
 import re
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
@@ -19,7 +20,16 @@ class ClearAnswers(preprocessors.ClearSolutions):
         if question and utils.is_solution(cell):
             cell.source = f'{question[1]} = "?"  # replace the ? with your letter'
             return cell, resources
-        return super().preprocess_cell(cell, resources, cell_index)
+        cell, resources = super().preprocess_cell(cell, resources, cell_index)
+        _drop_unused_pictures(cell)
+        return cell, resources
+
+
+def _drop_unused_pictures(cell: NotebookNode) -> None:
+    """A pasted picture stays in its cell even when the line that showed it has gone."""
+    text, pictures = unquote(cell.source), cell.pop("attachments", {})
+    if shown := {name: data for name, data in pictures.items() if f"attachment:{name}" in text}:
+        cell.attachments = shown
 
 
 class UnlockPractice(preprocessors.NbGraderPreprocessor):

@@ -10,9 +10,7 @@ from nbformat import NotebookNode
 
 from mlnotes.course.source import parse
 
-_HIDDEN = re.compile(
-    r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME).*\n(?:.*\n)*?.*END \1.*\n?", re.MULTILINE
-)
+_HIDDEN = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)(?:END \1.*\n?|\Z)", re.MULTILINE)
 
 
 @dataclass(eq=False)
@@ -40,10 +38,15 @@ def plain(source: str) -> str:
     return "\n".join(line.rstrip() for line in source.splitlines()).strip("\n")
 
 
+def without_hidden(source: str) -> str:
+    """`source` less its hidden tests and mark schemes, which only the instructor sees."""
+    return _HIDDEN.sub("", source) if "BEGIN " in source else source
+
+
 @lru_cache(maxsize=4096)
 def as_given(source: str) -> str:
-    """The plain text of an edition's cell, less what only the instructor sees."""
-    return plain(_HIDDEN.sub("", source) if "BEGIN " in source else source)
+    """The plain text of an edition's cell, as the learner was given it."""
+    return plain(without_hidden(source))
 
 
 def outline(edition: NotebookNode) -> list[Place]:

@@ -12,7 +12,8 @@ from traitlets.config import PyFileConfigLoader
 
 from mlnotes.course.lessons import CourseError, lesson_names
 from mlnotes.course.storage import write
-from mlnotes.grading.assignments import Assignment, load
+from mlnotes.grading.assignments import Assignment
+from mlnotes.grading.sources import Unusable, copies, load
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 CONFIG = "nbgrader_config.py"
@@ -24,6 +25,7 @@ from pathlib import Path
 c = get_config()  # noqa: F821
 c.CourseDirectory.root = str(Path(__file__).resolve().parent)
 c.CourseDirectory.course_id = "mlnotes"
+c.ExportPlugin.to = "nbgrader-grades.csv"  # `nbgrader export` would write over grades.csv
 
 # nbgrader's usual steps. ClearAnswers also blanks the concept questions, and UnlockPractice
 # lets a learner edit the demonstrations and run past a check that fails.
@@ -45,7 +47,7 @@ c.GenerateAssignment.preprocessors = [
 
 
 class Classroom:
-    """Where things are in a course, and its assignments by key."""
+    """Where things are in a course, its assignments by key, and the source notebooks left out."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -55,9 +57,16 @@ class Classroom:
             raise CourseError(f"{root / CONFIG} has a mistake in it: {error}") from error
         self.layout = CourseDirectory(config=self.config, root=str(root.resolve()))
         self.assignments: dict[str, Assignment] = {}
-        source = self.folder("source", ".", "NAME").parent
+        self.skipped: dict[Path, str] = {}
+        source, loaded = self.folder("source", ".", "NAME").parent, {}
         for path in sorted(source.glob("[!.]*/[!.]*.ipynb")):
-            self._load(path)
+            try:
+                loaded[path] = self._load(path)
+            except Unusable as error:
+                self.skipped[path] = str(error)
+        for path, original in copies(loaded).items():
+            self.skipped[path] = f"it is a copy of {original.name}"
+            del self.assignments[loaded[path].key]
 
     def folder(self, step: str, account: str, lesson: str) -> Path:
         """For instance submitted/ACCOUNT/LESSON, or wherever the settings put that step."""
@@ -107,9 +116,24 @@ def open_classroom(root: Path) -> Iterator[Classroom]:
                 inner = Path(name, f"{name}.ipynb")
                 _copy_lesson(name, root / "source" / inner, root / "release" / inner)
             write(root / CONFIG, SETTINGS.encode())  # last, so that a killed run starts again
-        yield Classroom(root)
+        classroom = Classroom(root)
+        for path, cause in classroom.skipped.items():
+            print(f"{path} is left out: {cause}.")
+        _rescue_export(root)
+        yield classroom
     finally:
         lock.release()
+
+
+def _rescue_export(root: Path) -> None:
+    """Without the setting above, `nbgrader export` writes its own table over ours."""
+    ours = root / "grades.csv"
+    if ours.is_file() and ours.read_bytes().startswith(b"assignment,duedate,"):
+        theirs = ours.replace(root / "nbgrader-grades.csv")
+        print(
+            f"`nbgrader export` had written over {ours}. Its table is now {theirs}. "
+            "Do not upload that one: it shows held and missing scores as final."
+        )
 
 
 def _copy_lesson(name: str, source: Path, release: Path) -> None:

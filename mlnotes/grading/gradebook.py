@@ -85,6 +85,16 @@ def register(classroom: Classroom, db: Connection, assignment: Assignment) -> Re
     return registered
 
 
+def forget_others(classroom: Classroom, db: Connection) -> None:
+    """Drop the notebooks that have left the source and that nobody has handed in."""
+    with Session(db) as session:
+        for notebook in session.query(api.Notebook).filter(~api.Notebook.submissions.any()):
+            if f"{notebook.assignment.name}/{notebook.name}" not in classroom.assignments:
+                for row in [*notebook._base_cells, *notebook.source_cells, notebook]:
+                    session.delete(row)
+        session.commit()
+
+
 def _describe(cell: Any) -> dict[type, dict[str, object]]:
     """The rows that nbgrader keeps for a cell."""
     rows: dict[type, dict[str, object]] = {kind: {} for kind, test in KINDS.items() if test(cell)}

@@ -65,5 +65,6 @@ class Result:
     cells: dict[str, CellResult]
     outputs: dict[int, str]
     trouble: str | None = None
+    doubts: tuple[str, ...] = ()  # why points that were lost may not be the answers' fault
     # What the cells of hand-marked answers drew or displayed, as Jupyter's MIME bundles.
     displays: dict[int, list[dict[str, str]]] = field(default_factory=dict)
