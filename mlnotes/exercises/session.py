@@ -42,17 +42,24 @@ def examine_and_record(exercise: Exercise | Quiz, answer: Any, seed: int | None 
 
 
 def hint(name: str) -> None:
-    """Show the next hint: a nudge, then the formula with its shapes, then a skeleton with gaps."""
+    """Show the next hint, above the earlier ones: a nudge, the formula, a skeleton with gaps."""
     hints = _named(name).hints
     step = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
-    text = textwrap.dedent(hints[step - 1]).strip("\n").rstrip()
-    lines = [
-        wrapped
-        for line in text.splitlines()
-        for wrapped in (paragraph(line) if line[:1].strip() else [f"  {line}".rstrip()])
+    given = [
+        f"Hint {number} of {len(hints)} for {name}\n{_indented(hints[number - 1])}"
+        for number in range(step, 0, -1)
     ]
-    more = ["", "  Run this again for the next hint."] if step < len(hints) else []
-    say("\n".join([f"Hint {step} of {len(hints)} for {name}", *lines, *more]))
+    more = ["Run this again for the next hint."] if step < len(hints) else []
+    say("\n\n".join([*given, *more]))
+
+
+def _indented(text: str) -> str:
+    """A hint with its prose wrapped, and its code left as it is."""
+    return "\n".join(
+        wrapped
+        for line in textwrap.dedent(text).strip("\n").rstrip().splitlines()
+        for wrapped in (paragraph(line) if line[:1].strip() else [f"  {line}".rstrip()])
+    )
 
 
 def _named(name: str) -> Exercise | Quiz:
