@@ -56,13 +56,15 @@ def _parser() -> ArgumentParser:
     add_lab(_start, "start", "Copy missing lessons into DIR and open JupyterLab.", "my-course")
 
     check = add(_check, "check", "Run your notebooks and print the score of each exercise.")
-    check.add_argument("paths", nargs="*", type=Path, metavar="PATH", help="notebooks or folders")
+    check.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="notebooks, folders or lessons' numbers"
+    )
 
     update = add(_update, "update", "Put your work into the newest edition of each lesson.")
     update.add_argument("folder", nargs="?", type=Path, metavar="DIR", help="default: my-course")
 
     reset = add(_reset, "reset", "Make a lesson blank again, keeping a backup.")
-    reset.add_argument("notebook", type=Path, metavar="NOTEBOOK")
+    reset.add_argument("notebook", type=Path, metavar="NOTEBOOK", help="or a lesson's number")
 
     add_lab(_teach, "teach", "Make an nbgrader course in DIR and open Formgrader.", "my-class")
 

@@ -1,6 +1,8 @@
 """A learner's folder of lessons: fill it, bring it up to date, or start a lesson afresh."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
@@ -46,6 +48,30 @@ def lesson_of(
 ) -> str | None:
     """The lesson that a file holds: by its content, or else by its name."""
     return recognize(notebook, lessons, _SHARE) or (path.stem if path.stem in lessons else None)
+
+
+def meant_by(path: Path) -> list[Path]:
+    """The files that a learner means by `path`, which may omit `.ipynb` and the default folder.
+
+    A lesson's number or name stands for every copy of that lesson, or else for the missing file.
+    """
+    folder = default_folder() if path.parent == Path() else path.parent
+    for file in (path, Path(f"{path}.ipynb"), folder / path.name, folder / f"{path.name}.ipynb"):
+        if file.exists():
+            return [file]
+    lessons, copies = editions(), []
+    word = re.sub(r"^lesson[ _-]?|\.ipynb$", "", path.name.lower())
+    word = re.sub(r"^\d(?!\d)", r"0\g<0>", word)
+    name = next((name for name in lessons if word in (name, name[:2], name[3:])), None)
+    if name is None:
+        raise CourseError(f"There is no notebook {path}. Name a file, or a lesson's number: 03.")
+    if not folder.is_dir():
+        raise CourseError(f"There is no folder {folder}. Run this where your lessons are.")
+    for file in notebooks_in(folder):
+        with suppress(Unreadable):
+            if lesson_of(file, read_file(file), lessons) == name:
+                copies.append(file)
+    return copies or [folder / f"{name}.ipynb"]
 
 
 def copy_missing(folder: Path) -> list[Path]:
@@ -114,11 +140,14 @@ def _substance(notebook: NotebookNode) -> list[tuple]:
 
 def reset(path: Path) -> None:
     """Make a lesson blank again, keeping a backup of what was there."""
-    path, lessons = _located(path), editions()
+    (path, *others), lessons = meant_by(path), editions()
+    if path.is_dir():
+        raise CourseError(f"{path} is a folder. Name one notebook, or a lesson's number: 03.")
+    if others:
+        names = ", ".join(file.name for file in (path, *others))
+        raise CourseError(f"That lesson is in several files: {names}. Name the one to reset.")
     _refuse_bundled(path.resolve().parent)
     if not path.exists():
-        if path.stem not in lessons or not path.parent.is_dir():
-            raise CourseError(f"There is no notebook {path}.")
         storage.create(path, (NOTEBOOKS / f"{path.stem}.ipynb").read_bytes())
         print(f"{path}: added, blank.")
         return
@@ -138,13 +167,6 @@ def reset(path: Path) -> None:
     backup = storage.back_up(path)
     storage.write(path, blank)
     print(f"{path}: blank again. Your work is kept in {backup}\n{_RELOAD}")
-
-
-def _located(path: Path) -> Path:
-    """The file meant by `path`, which may omit `.ipynb` and the default folder."""
-    if not path.is_file() and path.suffix != ".ipynb":
-        path = Path(f"{path}.ipynb")
-    return path if path.exists() or path.parent != Path() else default_folder() / path
 
 
 def _is_bundled(folder: Path) -> bool:

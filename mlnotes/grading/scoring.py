@@ -6,7 +6,7 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from mlnotes.course.folder import editions, lesson_of, notebooks_in
+from mlnotes.course.folder import editions, lesson_of, meant_by, notebooks_in
 from mlnotes.course.lessons import CourseError
 from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
@@ -36,6 +36,7 @@ class Sheet:
 
 def check_paths(paths: list[Path]) -> bool:
     """Print the score of each notebook, or of those in each folder. True if all have passed."""
+    paths = [meant for path in paths for meant in meant_by(path)]
     sheets = {str(path): Sheet(path) for path in find_notebooks(paths)}
     named = {path.resolve() for path in paths}
     unprinted = list(sheets.values())
@@ -60,10 +61,8 @@ def find_notebooks(paths: list[Path]) -> list[Path]:
     """Each notebook once. Subfolders, which hold backups and checkpoints, are left out."""
     found: dict[Path, Path] = {}
     for path in paths:
-        if not path.exists() and Path(f"{path}.ipynb").is_file():
-            path = Path(f"{path}.ipynb")
         if not path.exists():
-            raise CourseError(f"There is no {path}. Name a notebook, or a folder of lessons.")
+            raise CourseError(f"There is no {path}. `mlnotes start` copies it in.")
         notebooks = notebooks_in(path) if path.is_dir() else [path]
         if not notebooks:
             raise CourseError(f"There are no notebooks in {path}. Name the folder of your lessons.")
@@ -122,8 +121,10 @@ def headline(name: str, text: str) -> str:
 
 
 def score(cells: list[CellResult]) -> str:
+    """In points, as a grader counts, and in exercises, as the table of progress does."""
     earned, most = sum(c.points for c in cells), sum(c.max_points for c in cells)
-    return f"{earned:g} of {most:g} points"
+    passed = sum(cell.passed for cell in cells)
+    return f"{earned:g} of {most:g} points, {passed} of {len(cells)} exercises passed"
 
 
 def total(sheets: list[Sheet]) -> str:

@@ -96,6 +96,36 @@ def test_a_backup_is_never_overwritten(course, work):
     assert sorted(backups(course)) == versions
 
 
+@pytest.mark.parametrize(
+    "typed", ["01", "1", "lesson1", "Lesson 01", "doubling", "1_doubling", "my-course/01"]
+)
+@pytest.mark.parametrize("file", ["01_doubling.ipynb", "02 second try.ipynb"])
+def test_a_lesson_is_named_by_its_number_or_its_name(course, work, typed, file):
+    work = work.rename(course / file)
+    assert main(["reset", typed]) == 0
+    assert (read_file(work), backups(course)) == (lesson(), [OLD])
+
+
+@pytest.mark.parametrize("typed", ["0", "10", "001", "3", "doub", "lesson", "my-course", "gone/01"])
+def test_what_names_no_lesson_resets_none(course, work, typed):
+    before = files(course)
+    assert main(["reset", typed]) == 1
+    assert files(course) == before
+
+
+def test_reset_does_not_choose_between_copies(course, work, capsys):
+    (course / "copy.ipynb").write_bytes(OLD)
+    assert main(["reset", "1"]) == 1
+    assert "01_doubling.ipynb, copy.ipynb. Name the one" in capsys.readouterr().err
+    assert backups(course) == []
+
+
+def test_reset_brings_back_a_deleted_lesson(course, work):
+    work.unlink()
+    assert main(["reset", "1"]) == 0
+    assert read_file(work) == lesson()
+
+
 def test_commands_work_from_inside_the_folder(course, work, monkeypatch):
     monkeypatch.chdir(course)
     assert main(["update"]) == 0

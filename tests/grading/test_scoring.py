@@ -10,6 +10,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlnotes.cli import main
+from mlnotes.course.progress import progress
 from mlnotes.grading import scoring
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
@@ -57,8 +58,23 @@ def test_each_exercise_gets_its_score_and_its_reason(tmp_path, capsys):
     assert row(wrong, "compute_gradient") == "✓ compute_gradient 2/2"
     assert row(wrong, "numerical_gradient").startswith("✗ numerical_gradient 0/2 ")
     assert row(blank, "compute_gradient") == "○ compute_gradient 0/2 not started."
-    most = int(blank.split(" of ")[1].split()[0])
-    assert total == f"Total: {most - 2} of {2 * most} points.\n"
+    assert wrong.splitlines()[0].endswith("wrong.ipynb: 13 of 15 points, 8 of 9 exercises passed")
+    assert total == "Total: 13 of 30 points, 8 of 18 exercises passed.\n"
+
+
+def test_a_lesson_is_named_by_its_number_and_counted_as_the_table_counts(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    (course := tmp_path / "my-course").mkdir()
+    save(course / "week 1.ipynb")
+    shutil.copy(NOTEBOOKS / "04_many_features.ipynb", course)
+    assert main(["check", "3"]) == 0
+    counted = progress(course).lessons[3]
+    said = f"Total: 15 of 15 points, {counted.passed} of {len(counted.steps)} exercises passed.\n"
+    assert capsys.readouterr().out.endswith(said)
+    assert main(["check", "05"]) == 1
+    assert "05_feature_scaling.ipynb. `mlnotes start` copies it in" in capsys.readouterr().err
 
 
 def test_an_unreadable_file_is_named_and_fails(tmp_path, capsys):
