@@ -10,6 +10,7 @@ from benchmarks.timing import Row, seconds
 from mlnotes.checking import Exercise, Function, examine, known
 from mlnotes.checking.attempt import problems
 from mlnotes.checking.running import quietly
+from mlnotes.checking.secret import secret
 from mlnotes.exercises import find, lessons, of_lesson
 from tests.solutions import answers, define
 
@@ -52,3 +53,7 @@ def rows() -> Iterator[Row]:
     yield Row("A passing check in any lesson, median", statistics.median(times.values()), note=note)
     for name in sorted(times, key=times.__getitem__, reverse=True)[:SLOWEST]:
         yield Row(f"A passing check of `{name}`", times[name], note="among the slowest")
+    drawn = [seconds(partial(secret.__wrapped__, find(name), 0), repeats=1) for name in times]
+    what, note = "Drawing an exercise's secret cases", "once in each of the grader's processes"
+    yield Row(f"{what}, median", statistics.median(drawn), note=note)
+    yield Row(f"{what}, slowest", max(drawn), note=note)

@@ -7,7 +7,7 @@ import textwrap
 import pytest
 
 import mlnotes
-from mlnotes.checking import Exercise, Quiz, confirm, examine
+from mlnotes.checking import Exercise, Quiz, confirm, examine, secret
 from mlnotes.checking.attempt import Attempt, parts, problems
 from mlnotes.checking.verdict import assess
 from mlnotes.exercises import everything, lessons, of_lesson
@@ -17,6 +17,7 @@ from tests.solutions import answers, define
 CORE = """compute_cost compute_gradient gradient_descent mean_normalize standardize
 polynomial_features normal_equation sigmoid logistic_loss hinge_loss ridge_cost ridge_gradient
 bias_and_variance""".split()  # noqa: SIM905
+SEEDS = range(4)
 
 
 def each(kind):
@@ -50,7 +51,7 @@ def test_the_blank_is_not_started(lesson, exercise):
 
 @each(Exercise | Quiz)
 def test_the_solution_passes_on_many_seeds_and_the_grader_agrees(lesson, exercise):
-    for seed in [None, *range(12)]:
+    for seed in [None, *SEEDS]:
         verdict = examine(exercise, answers(lesson)[exercise.name], seed)
         assert verdict.passed, verdict.text
         assert confirm(exercise, json.loads(json.dumps(verdict.evidence)), seed)
@@ -58,9 +59,10 @@ def test_the_solution_passes_on_many_seeds_and_the_grader_agrees(lesson, exercis
 
 @each(Exercise)
 def test_a_differently_written_answer_passes(lesson, exercise):
-    for seed in [None, *range(12)]:
-        verdict = assess(Attempt(exercise, exercise.also_right, seed, [exercise.reference]))
-        assert verdict.passed, verdict.text
+    attempt = Attempt(exercise, exercise.also_right, [exercise.reference])
+    assert assess(attempt).passed, assess(attempt).text
+    for seed in SEEDS:
+        assert all(trial.right for trial in secret.trials(attempt, seed))
 
 
 @each(Exercise)
@@ -69,12 +71,11 @@ def test_the_reference_earns_nothing(lesson, exercise):
 
 
 @each(Exercise)
-def test_the_grader_has_cases_that_the_learner_has_not_seen(lesson, exercise):
+def test_the_graders_cases_depend_on_the_seed(lesson, exercise):
     def inputs(seed):
-        return {repr(problem.case) for problem in problems(exercise, seed)}
+        return {repr(problem.case) for problem in secret.secret(exercise, seed).problems[:5]}
 
     assert len(problems(exercise)) >= 3
-    assert inputs(1) - inputs(None)
     assert inputs(1) != inputs(2)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mlnotes.arrays import Array
 from mlnotes.checking.attempt import Attempt, Finding, parts, well_formed
 from mlnotes.checking.form import Pairs, always, first_wrong_part, pairs_of, title
-from mlnotes.checking.values import as_numbers, close, like, near, same, shape_of
+from mlnotes.checking.values import ROUNDING, as_numbers, close, like, near, same, shape_of
 
 WHOLE = "Look for //, int(), or an array of whole numbers that was filled with fractions."
 
@@ -125,7 +125,7 @@ def related(attempt: Attempt) -> Finding | None:
             "result is an int: write 0.0 for 0."
         )
         return Finding("truncated", f"{what} has lost its fractions on some cases.", advice)
-    for digits in range(6):
+    for digits in range(4):
         if all(close(got, expected.round(digits), 1e-12) for got, expected in pairs):
             return Finding("rounded", f"{what} is rounded.", "Return it with all its digits.")
     gap = float(np.mean(pairs[0][0] - pairs[0][1]))
@@ -254,7 +254,7 @@ def departure(attempt: Attempt) -> str:
     if a is None or b is None or not a.ndim or a.shape[1:] != b.shape[1:]:
         return ""
     for step, (yours, wanted) in enumerate(zip(a, b)):
-        if not near(np.asarray(yours), np.asarray(wanted), exercise.tolerance).all():
+        if not near(np.asarray(yours), np.asarray(wanted), exercise.tolerance, ROUNDING).all():
             values = "" if shape_of(yours) else f" is {yours:.6g}, not {wanted:.6g}"
             return f"It first departs at step {step + 1}: {exercise.steps}[{step}]{values}."
     return ""

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlnotes.checking.exercise import Case, Exercise, Function
 from mlnotes.checking.running import Outcome, run
-from mlnotes.checking.values import as_numbers, like, plain, same, shape_of
+from mlnotes.checking.values import ROUNDING, as_numbers, like, plain, same, shape_of
 
 VISIBLE_SEED = 0  # a learner sees the same cases on every run
 
@@ -43,11 +43,10 @@ class Finding:
 
 
 @functools.lru_cache(maxsize=1024)
-def problems(exercise: Exercise, seed: int | None = None) -> tuple[Problem, ...]:
-    """The cases that the learner sees and, given a seed, more of the same kind."""
-    cases = exercise.cases(np.random.default_rng(VISIBLE_SEED if seed is None else [1, seed]))
-    made = tuple(pose(exercise, case) for case in cases)
-    return made if seed is None else problems(exercise) + made[1:]
+def problems(exercise: Exercise) -> tuple[Problem, ...]:
+    """The cases that the learner sees. They alone decide whether an answer is right."""
+    cases = exercise.cases(np.random.default_rng(VISIBLE_SEED))
+    return tuple(pose(exercise, case) for case in cases)
 
 
 def pose(exercise: Exercise, case: Case) -> Problem:
@@ -62,12 +61,15 @@ def parts(exercise: Exercise, value: Any) -> list[Any] | None:
     return value if isinstance(value, list) and len(value) == len(exercise.results) else None
 
 
-def agree(exercise: Exercise, got: Any, expected: Any, squeeze: bool = False) -> bool:
+def agree(
+    exercise: Exercise, got: Any, expected: Any, squeeze: bool = False, slack: float = 1
+) -> bool:
     """Whether two plain values agree, result by result."""
     found, wanted = parts(exercise, got), parts(exercise, expected)
     if found is None or wanted is None:
         found, wanted = [got], [expected]
-    return all(same(a, b, exercise.tolerance, squeeze) for a, b in zip(found, wanted))
+    tolerance, floor = slack * exercise.tolerance, slack * ROUNDING
+    return all(same(a, b, tolerance, squeeze, floor) for a, b in zip(found, wanted))
 
 
 def well_formed(exercise: Exercise, got: Any, expected: Any) -> bool:
@@ -83,9 +85,9 @@ def well_formed(exercise: Exercise, got: Any, expected: Any) -> bool:
     return True
 
 
-def is_right(exercise: Exercise, problem: Problem, got: Any) -> bool:
+def is_right(exercise: Exercise, problem: Problem, got: Any, slack: float = 1) -> bool:
     if exercise.judge is None:
-        return agree(exercise, got, problem.expected)
+        return agree(exercise, got, problem.expected, slack=slack)
     formed = well_formed(exercise, got, problem.expected)
     return formed and exercise.judge(problem.case, like(got, problem.result)) is None
 
@@ -94,15 +96,11 @@ class Attempt:
     """An answer, run on every problem of an exercise."""
 
     def __init__(
-        self,
-        exercise: Exercise,
-        answer: Function,
-        seed: int | None = None,
-        forbidden: Sequence[Function] = (),
+        self, exercise: Exercise, answer: Function, forbidden: Sequence[Function] = ()
     ) -> None:
-        self.exercise, self.answer = exercise, answer
+        self.exercise, self.answer, self.forbidden = exercise, answer, forbidden
         self.trials: list[Trial] = []
-        for problem in problems(exercise, seed):
+        for problem in problems(exercise):
             self.trials.append(self.trial(problem, forbidden))
             if isinstance(self.trials[-1].outcome.error, KeyboardInterrupt):
                 break

@@ -72,8 +72,9 @@ def earlier_answer(attempt: Attempt) -> Finding | None:
         if not (tried := Attempt(other, helper)).wrong:
             seen = f"it is sound, but cannot work with your {other.name} as that is written."
             advice = (
-                f"{other.name} passes its check. Here it may be given other input, or return a "
-                f"list where an array is needed: use np.array(...), or call yours.{other.name}."
+                f"{other.name} passes its check. Here it may be given other input, lose digits by "
+                "rounding, or return a list where an array is needed: keep all the digits, use "
+                f"np.array(...), or call yours.{other.name}."
             )
             return Finding("earlier_answer_differs", seen, advice)
         inner = diagnose(tried)

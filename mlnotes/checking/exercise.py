@@ -48,6 +48,7 @@ class Exercise:
     reference: Function
     _: KW_ONLY
     cases: Callable[[np.random.Generator], Iterable[Case]]  # one to work by hand comes first
+    secret_cases: Callable[[np.random.Generator], Iterable[Case]] | None = None  # if not `cases`
     hints: tuple[str, str, str]  # a nudge, the formula with its shapes, a skeleton with gaps
     mistakes: Sequence[Mistake]
     also_right: Function  # a right answer, written differently from the lesson's solution

@@ -5,6 +5,7 @@ import copy
 import inspect
 import io
 import sys
+import time
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from mlnotes.checking.exercise import Case, Exercise, Function
-from mlnotes.checking.values import plain, same
+from mlnotes.checking.values import NOISE, plain, same
 
 
 @dataclass
@@ -26,6 +27,7 @@ class Outcome:
     changed: list[str] = field(default_factory=list)  # arguments that the call altered
     printed: str = ""
     borrowed: bool = False  # it called a forbidden function
+    seconds: float = 0.0  # of processor time
 
 
 class Printout(io.StringIO):
@@ -55,12 +57,13 @@ def run(
     """The outcome of calling the function on a copy of the case's arguments."""
     outcome = Outcome()
     arguments = {name: copy.deepcopy(case[name]) for name in exercise.parameters}
+    start = time.process_time()
     with quietly() as printout, watching(forbidden, outcome):
         try:
             outcome.value = plain(function(*arguments.values()))
         except BaseException as error:  # an interrupt or an exit too: each gets its explanation
             outcome.error = error
-    outcome.printed = printout.getvalue()
+    outcome.printed, outcome.seconds = printout.getvalue(), time.process_time() - start
     outcome.changed = [name for name, now in arguments.items() if altered(now, case[name])]
     return outcome
 
@@ -72,7 +75,7 @@ def altered(now: Any, before: Any) -> bool:
     if isinstance(before, np.ndarray) and before.dtype.kind != "O" and np.array_equal(now, before):
         return False
     now, before = plain(now), plain(before)
-    return now != before and not same(now, before, 1e-12)
+    return now != before and not same(now, before, 1e-12, floor=NOISE)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,6 @@
 """Results as plain data, so that lists, tuples and arrays of the same numbers are the same."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from numbers import Number
 from typing import Any
@@ -10,6 +10,8 @@ import numpy as np
 from mlnotes.arrays import Array
 
 LARGEST = 200_000  # entries; no expected result comes near it
+NOISE = 1e-10  # what is left where floating-point numbers should cancel
+ROUNDING = 1e-4  # a result need only be right to four places
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -47,21 +49,37 @@ def as_numbers(value: Any) -> Array | None:
     return array.astype(float) if array.dtype.kind in "biuf" else None
 
 
-def close(got: Array, expected: Array, tolerance: float) -> bool:
+def entries(value: Any) -> Iterator[Any]:
+    """The numbers and words in plain data, in order."""
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from entries(item)
+    else:
+        yield value
+
+
+def close(got: Array, expected: Array, tolerance: float, floor: float = NOISE) -> bool:
     """Whether two arrays of one shape differ by rounding alone."""
-    return got.shape == expected.shape and bool(near(got, expected, tolerance).all())
+    return got.shape == expected.shape and bool(near(got, expected, tolerance, floor).all())
 
 
-def near(got: Array, expected: Array, tolerance: float) -> Array:
-    """For each entry, whether it differs by rounding alone."""
+def near(got: Array, expected: Array, tolerance: float, floor: float) -> Array:
+    """For each entry, whether it is within a relative tolerance, plus an absolute floor.
+
+    The floor would hide any slip in a tiny number, so there it excuses only a rounded one.
+    """
     size = np.where(np.isfinite(expected), abs(expected), 0)
-    allowed = tolerance * (size + 0.01 * size.max(initial=0)) + 1e-10
+    allowed = tolerance * (size + 0.01 * size.max(initial=0))
     with np.errstate(all="ignore"):
-        within = abs(got - expected) <= allowed
+        tiny = (size > NOISE) & (size < 10 * ROUNDING)
+        rounded = abs(got - got.round(9)) <= 1e-7 * abs(got)  # as nearly as float32 can be
+        within = abs(got - expected) <= allowed + np.where(tiny & ~rounded, NOISE, floor)
     return within | (got == expected) | (np.isnan(got) & np.isnan(expected))
 
 
-def same(got: Any, expected: Any, tolerance: float, squeeze: bool = False) -> bool:
+def same(
+    got: Any, expected: Any, tolerance: float, squeeze: bool = False, floor: float = ROUNDING
+) -> bool:
     """Whether two plain values agree. With `squeeze`, a column agrees with a flat array."""
     if expected is ...:
         return True
@@ -70,13 +88,13 @@ def same(got: Any, expected: Any, tolerance: float, squeeze: bool = False) -> bo
             return False
         if squeeze:
             found, wanted = found.squeeze(), wanted.squeeze()
-        return close(found, wanted, tolerance)
+        return close(found, wanted, tolerance, floor)
     if isinstance(expected, list):
         fits = isinstance(got, list) and len(got) == len(expected)
-        return fits and all(same(a, b, tolerance, squeeze) for a, b in zip(got, expected))
+        return fits and all(same(a, b, tolerance, squeeze, floor) for a, b in zip(got, expected))
     if isinstance(expected, dict):
         fits = isinstance(got, dict) and got.keys() == expected.keys()
-        return fits and all(same(got[key], expected[key], tolerance, squeeze) for key in got)
+        return fits and all(same(got[k], expected[k], tolerance, squeeze, floor) for k in got)
     return bool(got == expected)
 
 

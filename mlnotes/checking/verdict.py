@@ -1,9 +1,9 @@
 """From an answer to a verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from mlnotes.checking import errors, quiz
+from mlnotes.checking import errors, quiz, secret
 from mlnotes.checking.arithmetic import differences
 from mlnotes.checking.attempt import Attempt, Finding, Trial, is_right, pose, problems
 from mlnotes.checking.diagnosis import changed_arguments, diagnose
@@ -20,11 +20,11 @@ class Verdict:
     mistake: str | None  # a short name for the cause, if it is known
     text: str
     evidence: Any = None  # what the answer gave, as plain data, for `confirm`
-    shown: Trial | None = field(default=None, repr=False)  # the case that the text shows
+    shown: Trial | None = field(default=None, repr=False)  # the case on which it failed
 
 
 def examine(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> Verdict:
-    """The verdict on an answer. A seed adds cases that the learner has not seen."""
+    """The verdict on an answer. A seed adds secret cases, which only memorised results fail."""
     if isinstance(exercise, Quiz):
         if finding := quiz.fault(exercise, answer):
             return refusal(exercise.name, finding)
@@ -39,12 +39,16 @@ def examine(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> 
         return refusal(exercise.name, Finding("not_a_function", seen, advice))
     if gap := gap_left(answer):
         return refusal(exercise.name, gap)
-    return assess(Attempt(exercise, answer, seed, (exercise.reference, exercise.also_right)))
+    attempt = Attempt(exercise, answer, (exercise.reference, exercise.also_right))
+    verdict = assess(attempt)
+    return in_secret(attempt, verdict, seed) if verdict.passed and seed is not None else verdict
 
 
-def refusal(name: str, finding: Finding) -> Verdict:
+def refusal(name: str, finding: Finding, shown: Trial | None = None) -> Verdict:
     mark = "○" if finding.name == "not_started" else "✗"
-    return Verdict(False, finding.name, message(mark, name, finding.seen, finding.advice))
+    return Verdict(
+        False, finding.name, message(mark, name, finding.seen, finding.advice), shown=shown
+    )
 
 
 def assess(attempt: Attempt) -> Verdict:
@@ -77,6 +81,26 @@ def assess(attempt: Attempt) -> Verdict:
     return Verdict(True, None, text, [trial.outcome.value for trial in attempt.trials])
 
 
+def in_secret(attempt: Attempt, verdict: Verdict, seed: int) -> Verdict:
+    """The verdict on an answer that has passed the visible cases. It shows no secret one."""
+    exercise, trials = attempt.exercise, list(secret.trials(attempt, seed))
+    results = [trial.outcome.value if trial.right else None for trial in trials]
+    if secret.enough(exercise, seed, results):
+        return replace(verdict, evidence=verdict.evidence + results)
+    if isinstance(error := trials[-1].outcome.error, KeyboardInterrupt):
+        seen = "it was interrupted while running one of the grader's own cases."
+        finding = Finding("interrupted", seen, "\n".join(errors.where(attempt, error)))
+        return refusal(exercise.name, finding, trials[-1])
+    missed = [trial for trial in trials if not trial.right]
+    finding = Finding(
+        "memorised",
+        "it is right on the cases that check shows, but not on new ones.",
+        f"It missed {len(missed)} of {len(trials)} new cases of the same kind, as a table of "
+        "stored results would. Work the result out from the arguments, whatever they are.",
+    )
+    return refusal(exercise.name, finding, missed[0])
+
+
 def failure(attempt: Attempt, finding: Finding) -> Verdict:
     trial = finding.trial or attempt.wrong[0]
     return Verdict(False, finding.name, explain(attempt, finding, trial), shown=trial)
@@ -86,6 +110,7 @@ def confirm(exercise: Exercise | Quiz, evidence: Any, seed: int | None = None) -
     """Whether a verdict's evidence is right, judged afresh where no learner's code has run."""
     if isinstance(exercise, Quiz):
         return bool(evidence == exercise.right)
-    posed = problems(exercise, seed)
-    complete = isinstance(evidence, list) and len(evidence) == len(posed)
-    return complete and all(is_right(exercise, *pair) for pair in zip(posed, evidence))
+    visible, results = problems(exercise), evidence if isinstance(evidence, list) else []
+    worked_out = seed is None or secret.enough(exercise, seed, results[len(visible) :])
+    right = all(is_right(exercise, *pair) for pair in zip(visible, results))
+    return worked_out and right and len(results) >= len(visible)

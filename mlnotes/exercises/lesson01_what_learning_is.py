@@ -26,9 +26,17 @@ def label_lists(rng: Generator) -> Iterator[Case]:
     yield {"y": np.array(["toys", "music", "books", "music", "toys"])}
 
 
+def many_labels(rng: Generator) -> Iterator[Case]:
+    """So many that a label drawn from y is seldom the commonest."""
+    words = rng.permutation([a + b for a in "bcfhmp" for b in ("at", "en", "ill", "ore")])
+    counts = [3, *rng.integers(1, 3, len(words) - 1)]
+    yield {"y": rng.permutation(np.repeat(words, counts))}
+
+
 MAJORITY_LABEL = Exercise(
     majority_label,
     cases=label_lists,
+    secret_cases=many_labels,
     hints=(
         "Count how often each label occurs. Then return the label that has the largest count.",
         "np.unique gives the k different labels in alphabetical order, and their counts, both "
@@ -82,17 +90,27 @@ MAJORITY_LABEL = Exercise(
 )
 
 
+def marking(rng: Generator, m: int, wrong: int) -> Case:
+    truth = rng.integers(len(KINDS), size=m)
+    guesses = (truth + (rng.permutation(m) < wrong)) % len(KINDS)
+    return {"y": KINDS[truth], "predictions": KINDS[guesses]}
+
+
 def marked(rng: Generator) -> Iterator[Case]:
     yield {"y": np.array(["spam", "ham", "ham"]), "predictions": np.array(["spam", "spam", "ham"])}
     for m, wrong in [(5, 1), (7, 5), (8, 0), (11, 4)]:
-        truth = rng.integers(len(KINDS), size=m)
-        guesses = (truth + (rng.permutation(m) < wrong)) % len(KINDS)
-        yield {"y": KINDS[truth], "predictions": KINDS[guesses]}
+        yield marking(rng, m, wrong)
+
+
+def marked_at_random(rng: Generator) -> Iterator[Case]:
+    m = int(rng.integers(5, 40))
+    yield marking(rng, m, int(rng.integers(1, m)))
 
 
 ACCURACY = Exercise(
     accuracy,
     cases=marked,
+    secret_cases=marked_at_random,
     hints=(
         "Compare each prediction with its label. What share of the comparisons are True?",
         "accuracy = the number that are right / m. Comparing two (m,) arrays gives (m,) values "
@@ -209,9 +227,16 @@ def pages(rng: Generator) -> Iterator[Case]:
         yield {"url": url, "title": title, "keywords": [neither, a, b, both, inside][depth // 4 :]}
 
 
+def longer_pages(rng: Generator) -> Iterator[Case]:
+    for page in pages(rng):
+        url, title = page["url"] + "/a" * rng.integers(5), page["title"] + " a" * rng.integers(9)
+        yield {"url": url, "title": title, "keywords": rng.permutation(page["keywords"]).tolist()}
+
+
 PAGE_FEATURES = Exercise(
     page_features,
     cases=pages,
+    secret_cases=longer_pages,
     hints=(
         "Start a list with the two counts. Then add one entry to it for each keyword.",
         "[slashes in url, words in title, then 1 or 0 for each keyword]: 2 + len(keywords) "

@@ -662,9 +662,15 @@ def first_step(found: Vector, costs: Vector, offset: int = 2) -> int:
     return int(np.argmax(found)) + offset if found.any() else len(costs)
 
 
+def long_histories(rng: Generator) -> Iterator[Case]:
+    drops = [*rng.integers(3, 10, rng.integers(1, 40)), 1, *rng.integers(1, 4, rng.integers(1, 20))]
+    yield {"costs": 500.0 - np.cumsum([0, *drops]), "tolerance": 2.0}
+
+
 STEPS_TO_SETTLE = Exercise(
     steps_to_settle,
     cases=cost_histories,
+    secret_cases=long_histories,
     hints=(
         "Walk along the costs, comparing each with the one before. Return as soon as the drop is "
         "too small, and return something after the loop too.",

@@ -182,7 +182,7 @@ SIGMOID_SLIPS: list[tuple[str, str, Function]] = [
     ),
     *(
         (f"rounded_to_{n}", f"The result is rounded to {n} decimals. Keep them all.", rounded(n))
-        for n in (2, 3, 4)
+        for n in (2, 3)
     ),
     (
         "slope",
@@ -299,9 +299,15 @@ def verdicts(rng: Generator) -> Iterator[Case]:
         yield {"y": floats(cell // 2), "probabilities": p.round(2), "threshold": threshold}
 
 
+def random_verdicts(rng: Generator) -> Iterator[Case]:
+    y = floats(rng.permutation(np.repeat([0, 1], rng.integers(4, 16, 2))))
+    yield {"y": y, "probabilities": rng.uniform(0.01, 0.99, len(y)).round(3), "threshold": 0.4}
+
+
 CONFUSION_COUNTS = Exercise(
     confusion_counts,
     cases=verdicts,
+    secret_cases=random_verdicts,
     hints=(
         "Make an array of True and False for the flagged examples, and another for the real "
         "positives. Each count combines the two.",
@@ -362,10 +368,16 @@ def unguarded(y: Vector, predictions: Vector, label: int) -> tuple[float, float]
     return hits / np.sum(predictions == label), hits / np.sum(y == label)
 
 
+def random_labels(rng: Generator) -> Iterator[Case]:
+    cell = rng.permutation(np.repeat(np.arange(4), rng.integers(1, 13, 4)))
+    yield {"y": floats(cell // 2), "predictions": floats(cell % 2), "label": int(rng.integers(2))}
+
+
 PRECISION_AND_RECALL = Exercise(
     precision_and_recall,
     results=("precision", "recall"),
     cases=predicted_labels,
+    secret_cases=random_labels,
     hints=(
         "Count three things: the examples flagged as label, those that really are, and the hits, "
         "which are both.",

@@ -329,9 +329,16 @@ def intervals(rng: Generator) -> Iterator[Case]:
         yield {"y": middle + rng.permutation(offsets), "low": middle - 2, "high": middle + 2}
 
 
+def random_intervals(rng: Generator) -> Iterator[Case]:
+    middle, reach = floats(rng.integers(10, 60, rng.integers(5, 40))), rng.integers(1, 6)
+    y = middle + rng.integers(-6, 6, len(middle)) + 0.5
+    yield {"y": y, "low": middle - reach, "high": middle + reach}
+
+
 INTERVAL_COVERAGE = Exercise(
     interval_coverage,
     cases=intervals,
+    secret_cases=random_intervals,
     hints=(
         "Make two comparisons, and combine them. The mean of True and False is the share of True.",
         "low ≤ y and y ≤ high, each of shape (m,). Arrays are combined with &, not `and`.",

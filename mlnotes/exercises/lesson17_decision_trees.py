@@ -34,9 +34,15 @@ def groups(rng: Generator) -> Iterator[Case]:
         yield {"y": rng.permutation(np.repeat(classes, counts))}
 
 
+def larger_groups(rng: Generator) -> Iterator[Case]:
+    """In a small group, the number of labels all but gives the result away."""
+    yield {"y": rng.permutation(np.repeat([0, 1, 2], rng.integers(1, 15, 3)))}
+
+
 GINI_IMPURITY = Exercise(
     gini_impurity,
     cases=groups,
+    secret_cases=larger_groups,
     hints=(
         "Count each class, and turn the counts into shares of the group.",
         "1 − Σ p², where p = counts / m has one entry for each class.",

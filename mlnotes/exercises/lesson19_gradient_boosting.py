@@ -256,9 +256,16 @@ def error_histories(rng: Generator) -> Iterator[Case]:
         yield {"errors": errors, "patience": patience}
 
 
+def long_histories(rng: Generator) -> Iterator[Case]:
+    falls, rises = (rng.integers(1, 6, rng.integers(5, 40)) for _ in range(2))
+    errors = 250.0 + np.cumsum([*-falls, *rises, -rises.sum() - 1])  # the last low comes too late
+    yield {"errors": errors, "patience": int(rng.integers(1, 5))}
+
+
 EARLY_STOPPING = Exercise(
     early_stopping,
     cases=error_histories,
+    secret_cases=long_histories,
     hints=(
         "Walk along the errors, remembering where the lowest so far was. How long ago was that?",
         "With best as the index of the lowest so far, stop at index k once k − best reaches "

@@ -302,10 +302,15 @@ def home_guards(board: Board) -> tuple[int, int]:
     return board[56:].count(MAN), board[:8].count(-MAN)
 
 
+def any_guards(rng: Generator) -> Iterator[Case]:
+    yield {"board": scattered(rng, (int(rng.integers(4)), int(rng.integers(4))))}
+
+
 HOME_GUARDS = Exercise(
     home_guards,
     results=("first count", "second count"),
     cases=boards,
+    secret_cases=any_guards,
     hints=(
         "A row is eight neighbouring entries of the tuple, and a slice of a tuple has count too.",
         "Row r is board[8 * r : 8 * r + 8]. Count the 1s in row 7, and the −1s in row 0.",

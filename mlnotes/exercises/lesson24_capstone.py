@@ -48,9 +48,15 @@ def guessing(label: Function = lambda y: baseline_guess(y, True), number: Any = 
     return lambda y, classify: label(y) if classify else number(y)
 
 
+def amounts(rng: Generator) -> Iterator[Case]:
+    """Numbers alone: a label drawn from y is too often the commonest."""
+    yield {"y": rng.uniform(5, 60, rng.integers(4, 12)).round(2), "classify": False}
+
+
 BASELINE_GUESS = Exercise(
     baseline_guess,
     cases=targets,
+    secret_cases=amounts,
     hints=(
         "There are two cases, so start with an if. One of them is a single call of np.mean.",
         "np.unique(y, return_counts=True) gives the sorted labels and their counts, both (k,). "
@@ -309,9 +315,17 @@ def choosing(margin: Function) -> Function:
     return answer
 
 
+def longer_tables(rng: Generator) -> Iterator[Case]:
+    """The same tables, with more poor models before and after."""
+    for case in error_tables(rng):
+        poor = [case["errors"][0] + rng.integers(1, 9, (rng.integers(30), 1)) for _ in range(2)]
+        yield case | {"errors": np.vstack([poor[0], case["errors"], poor[1]])}
+
+
 SIMPLEST_GOOD_MODEL = Exercise(
     simplest_good_model,
     cases=error_tables,
+    secret_cases=longer_tables,
     hints=(
         "Find the best row, use it to set a limit, then go down from the top until a mean is at "
         "or below that limit.",
@@ -462,9 +476,17 @@ def neighbors(k: int) -> Learner:
 
 GRAMS = "Neighbours on the raw columns go by body mass alone, since grams dwarf centimetres."
 
+
+def measured_again(rng: Generator) -> Iterator[Case]:
+    """The same birds, a hair apart, so that none can be looked up by its measurements."""
+    for case in colonies(rng):
+        yield case | {"X_new": case["X_new"] + rng.uniform(-0.001, 0.001, case["X_new"].shape)}
+
+
 NAME_THE_PENGUINS = Exercise(
     name_the_penguins,
     cases=colonies,
+    secret_cases=measured_again,
     judge=reaches_the_bar,
     hints=(
         "Run the study above on datasets.penguins(), and see which models do well.",

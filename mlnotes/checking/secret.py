@@ -1,0 +1,111 @@
+"""The grader's secret cases. They ask only whether an answer works its results out.
+
+The visible cases have already decided that the answer is right. No result of theirs is right on any
+secret case, so a table of them scores nothing. An answer passes as soon as it has scored more than
+a guess could. A miss, whether a slip on an edge or an exception, only leads on to the next case.
+"""
+
+import contextlib
+import functools
+import itertools
+import statistics
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlnotes.checking.attempt import Attempt, Problem, Trial, is_right, pose, problems
+from mlnotes.checking.exercise import Exercise
+from mlnotes.checking.running import run
+from mlnotes.checking.values import entries, plain
+
+CASES = 100
+ALIKE = 12  # cases with one result, at most: all that a constant can score
+MOST_NEEDED = 0.3  # of the cases, however easy their results are to guess
+SLACK = 5  # times the usual tolerance, for an answer that was only just within it
+INSTANT, ENDLESS = 0.01, 0.5  # seconds of processor time for one case
+
+
+@dataclass(frozen=True)
+class Secret:
+    """An exercise's secret cases, and how many of them an answer must get right."""
+
+    problems: tuple[Problem, ...]
+    needed: int  # of an answer that misses none
+    luck: float  # what each miss adds to that, as more tries give a guess more chances
+
+    def satisfied(self, hits: int, misses: int) -> bool:
+        most = int(MOST_NEEDED * len(self.problems))
+        return hits >= min(self.needed + int(self.luck * misses), most)
+
+
+@functools.lru_cache(maxsize=256)
+def secret(exercise: Exercise, seed: int) -> Secret:
+    rng, cases = np.random.default_rng([1, seed]), exercise.secret_cases or exercise.cases
+    stored = [problem.expected for problem in problems(exercise)]
+    chosen, easy, seen = list[Problem](), 0, Counter[tuple[Any, ...]]()
+    for problem in (pose(exercise, case) for _ in range(5 * CASES) for case in cases(rng)):
+        result = tuple(round(a, 3) if type(a) is float else a for a in entries(problem.expected))
+        if seen[result] < ALIKE and not any(is_right(exercise, problem, a, SLACK) for a in stored):
+            chosen.append(problem)
+            easy += result in seen or picked(exercise, problem)  # to guess, so one more is needed
+            seen[result] += 1
+        if len(chosen) == CASES:
+            break
+    if all(len(result) >= 100 for result in seen):  # nobody guesses so many entries even once
+        return Secret(tuple(chosen), needed=1 + easy, luck=0)
+    return Secret(tuple(chosen), needed=3 + easy, luck=0.1)
+
+
+def picked(exercise: Exercise, problem: Problem) -> bool:
+    """Whether the result is just a few of the arguments' own entries."""
+    result = list(entries(problem.expected))
+    given = entries(plain([problem.case[name] for name in exercise.parameters]))
+    return len(result) <= 3 and set(result) <= set(given)
+
+
+def trials(attempt: Attempt, seed: int) -> Iterator[Trial]:
+    """The answer's runs on the secret cases, until enough are right or one is interrupted."""
+    exercise, answer = attempt.exercise, attempt.answer
+    if statistics.median(trial.outcome.seconds for trial in attempt.trials) < INSTANT:
+        answer = cut_short()(answer)  # watching would slow a slow answer too much
+    posed, hits = secret(exercise, seed), 0
+    for tried, problem in enumerate(posed.problems):
+        if posed.satisfied(hits, tried - hits):
+            return
+        outcome = run(exercise, answer, problem.case, attempt.forbidden)
+        own = outcome.error is None and not outcome.borrowed
+        right = own and is_right(exercise, problem, outcome.value, SLACK)
+        yield Trial(problem, outcome, right)
+        if isinstance(outcome.error, KeyboardInterrupt):
+            return
+        hits += right
+
+
+@contextlib.contextmanager
+def cut_short() -> Iterator[None]:
+    """Make an endless loop a miss like any other."""
+    deadline, before = time.process_time() + ENDLESS, sys.gettrace()
+
+    def watch(*_: object) -> Any:
+        if time.process_time() > deadline:
+            raise TimeoutError
+        return watch
+
+    sys.settrace(watch)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+def enough(exercise: Exercise, seed: int, results: Iterable[Any]) -> bool:
+    """Whether enough of these results, one for each secret case in turn, are right."""
+    posed = secret(exercise, seed)
+    right = (is_right(exercise, *pair, SLACK) for pair in zip(posed.problems, results))
+    scores = enumerate(itertools.accumulate(right, initial=0))
+    return any(posed.satisfied(hits, tried - hits) for tried, hits in scores)
