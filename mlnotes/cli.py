@@ -70,10 +70,17 @@ def _parser() -> ArgumentParser:
 
     grade = add(_grade, "grade", "Grade a zip or a folder of submissions.")
     grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS")
-    grade.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="for each submission")
+    grade.add_argument(
+        "--timeout", type=_seconds, metavar="SECONDS", help="of processor time, kept for the course"
+    )
     grade.add_argument(
         "--no-sandbox", action="store_true", help="let the students' code do all that you can"
     )
+
+    accept = add(_accept, "accept", "Make scores that are held for review final.")
+    accept.add_argument("students", nargs="*", metavar="STUDENT", help="as in grades.csv")
+    accept.add_argument("--all", action="store_true", help="every score that needs review")
+    accept.add_argument("--lesson", metavar="NAME", help="its name or number; default: all")
 
     export = add(_export, "export", "Write the grades for Canvas, Moodle or a spreadsheet.")
     export.add_argument(
@@ -82,7 +89,7 @@ def _parser() -> ArgumentParser:
     export.add_argument("--lesson", metavar="NAME", help="its name or number; default: all")
     export.add_argument("--column", metavar="TITLE", help="the Canvas assignment to fill in")
     export.add_argument("-o", "--output", type=Path, metavar="FILE", help="the CSV to write")
-    for child in (commands.choices["teach"], grade, export):
+    for child in (commands.choices["teach"], grade, accept, export):
         child.add_argument(
             "--course", type=Path, default=Path("my-class"), metavar="DIR", help="default: my-class"
         )
@@ -145,6 +152,15 @@ def _grade(args: Namespace) -> int:
 
     grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox)
     return 0
+
+
+def _accept(args: Namespace) -> int:
+    from mlnotes.course.lessons import CourseError
+    from mlnotes.grading.accept import accept
+
+    if bool(args.students) == args.all:
+        raise CourseError("Name the students whose scores to accept, or else give --all.")
+    return 0 if accept(args.course, args.students, args.lesson) else 1
 
 
 def _export(args: Namespace) -> int:

@@ -1,7 +1,8 @@
 """Choose which of a learner's cells is their answer to each exercise.
 
-The answer is the definition in force when Run All reaches the exercise's check. If there is none,
-it is the one that Run All leaves defined at the end; failing that, their unfinished attempt.
+The answer is the definition in force when Run All reaches the exercise's check, unless only a
+later one has a saved tick. If there is none, it is the one that Run All leaves defined at the end;
+failing that, their unfinished attempt.
 """
 
 import re
@@ -60,7 +61,7 @@ def is_finished(piece: Piece, place: Place) -> bool:
 
 
 def _in_force(finished: list[Piece], pieces: list[Piece], place: Place) -> Piece:
-    """The definition that the last check sees; or the last check that passed, if one did."""
+    """The definition that the first check to have passed sees; or else the lesson's own check."""
     if len(finished) == 1:
         return finished[0]
     call = re.compile(rf"^check\(\s*[\"']{re.escape(place.label)}[\"']", re.MULTILINE)
@@ -73,7 +74,8 @@ def _in_force(finished: list[Piece], pieces: list[Piece], place: Place) -> Piece
         )
     ]
     passed = [piece for piece in checks if saved_marks(piece.cell).get(place.label) == "passed"]
-    reached = (passed or checks or finished)[-1].order
+    lessons_own = [piece for piece in checks if piece.origin is place.test]
+    reached = (passed or lessons_own or checks or finished[-1:])[0].order
     return finished[bisect_right(finished, reached, key=lambda piece: piece.order) - 1]
 
 

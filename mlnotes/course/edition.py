@@ -27,7 +27,7 @@ class ClearAnswers(preprocessors.ClearSolutions):
 
 def _drop_unused_pictures(cell: NotebookNode) -> None:
     """A pasted picture stays in its cell even when the line that showed it has gone."""
-    text, pictures = unquote(cell.source), cell.pop("attachments", {})
+    text, pictures = cell.source + unquote(cell.source), cell.pop("attachments", {})
     if shown := {name: data for name, data in pictures.items() if f"attachment:{name}" in text}:
         cell.attachments = shown
 

@@ -1,5 +1,8 @@
 """The lessons that come with the package, as files."""
 
+import json
+from functools import cache
+
 import nbformat
 from nbformat import NotebookNode
 
@@ -14,6 +17,13 @@ class CourseError(Exception):
 
 def lesson_names() -> list[str]:
     return sorted(path.stem for path in NOTEBOOKS.glob(PATTERN))
+
+
+@cache
+def grade_ids() -> dict[str, frozenset[str]]:
+    """The ids of each lesson's cells."""
+    files = {path.stem: json.loads(path.read_bytes()) for path in NOTEBOOKS.glob(PATTERN)}
+    return {name: frozenset(cell["id"] for cell in file["cells"]) for name, file in files.items()}
 
 
 def blank(name: str) -> NotebookNode:

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 
+from mlnotes.course.lessons import grade_ids
 from mlnotes.course.outline import Place, grading, plain
-from mlnotes.course.source import Code, parse
+from mlnotes.course.source import Code, needed, parse
 
 
 @dataclass(eq=False)
@@ -48,6 +49,7 @@ def match(notebook: NotebookNode, places: list[Place]) -> list[Piece]:
     _trace_by_text(pieces, places)
     for piece in pieces:
         piece.given = _is_given(piece)
+    _claim_pasted(pieces, places)
     names = frozenset(name for place in places for name in place.names)
     pieces = _joined(pieces, names)
     intact = {piece.origin for piece in pieces if piece.given}
@@ -103,6 +105,24 @@ def _is_given(piece: Piece) -> bool:
         blank = any(s.stub for s in piece.code.statements) or piece.text == "YOUR ANSWER HERE"
         return blank and _has_its_checksum(piece.cell)
     return _has_its_checksum(piece.cell)
+
+
+def _claim_pasted(pieces: list[Piece], places: list[Place]) -> None:
+    """A released cell that this edition lacks is left from an older one, or was pasted in.
+
+    It is the learner's to keep if it comes from another lesson, or if their code relies on it.
+    """
+    strays = [piece for piece in pieces if piece.given and piece.origin is None]
+    if not strays:
+        return
+    here = {place.label for place in places}
+    others = [ids for ids in grade_ids().values() if 2 * len(ids & here) < len(ids)]
+    defined = {name for place in places for name in parse(place.text).binds}
+    missed = {name for piece in pieces if piece.runs and not piece.given for name in piece.uses}
+    relied_on = needed(missed - defined, [piece for piece in strays if piece.runs])
+    for piece in strays:
+        foreign = any(ids.intersection(labels(piece.cell)) for ids in others)
+        piece.given = not (foreign or piece in relied_on)
 
 
 def _has_its_checksum(cell: NotebookNode) -> bool:

@@ -27,6 +27,7 @@ class Rebuilt:
 
     notebook: NotebookNode
     notes: list[str]
+    added: frozenset[int]  # the indices of the cells that are the learner's own
 
 
 def rebuild(notebook: NotebookNode, edition: NotebookNode) -> Rebuilt:
@@ -38,7 +39,7 @@ def rebuild(notebook: NotebookNode, edition: NotebookNode) -> Rebuilt:
         notes += rebuilt.notes
         if [cell["source"] for cell in notebook.cells] == [c["source"] for c in before["cells"]]:
             break
-    return Rebuilt(notebook, list(dict.fromkeys(notes)))
+    return Rebuilt(notebook, list(dict.fromkeys(notes)), rebuilt.added)
 
 
 def _rebuild_once(notebook: NotebookNode, edition: NotebookNode, places: list[Place]) -> Rebuilt:
@@ -64,7 +65,9 @@ def _rebuild_once(notebook: NotebookNode, edition: NotebookNode, places: list[Pl
     cells = [cell for _, cell in sorted(rows, key=lambda row: row[0])]
     metadata = from_dict(edition["metadata"])
     rebuilt = NotebookNode(cells=cells, metadata=metadata, nbformat=4, nbformat_minor=5)
-    return Rebuilt(rebuilt, _notes(pieces, places, answers, own))
+    lesson = {place.id for place in places}
+    added = frozenset(index for index, cell in enumerate(cells) if cell["id"] not in lesson)
+    return Rebuilt(rebuilt, _notes(pieces, places, answers, own), added)
 
 
 def _own_pieces(pieces: list[Piece], answers: dict[Place, Piece]) -> list[Piece]:
@@ -143,7 +146,8 @@ def _notes(
             )
     for piece in own:
         marks = grading(piece.cell)
-        if piece.origin is None and marks.get("solution") and piece.source == piece.cell["source"]:
+        left_over = piece.origin is None and piece.source == piece.cell["source"]
+        if left_over and marks.get("solution"):
             notes.append(
                 f"The answer to {marks.get('grade_id')} has no place in this edition, "
                 "and is kept as an added cell."

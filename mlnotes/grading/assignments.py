@@ -2,9 +2,10 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -63,16 +64,45 @@ def is_test(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and utils.is_grade(cell) and not utils.is_solution(cell)
 
 
-def marked_cells(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, list[NotebookNode]]]:
-    """Each cell that carries points, with the answer cells that lead up to it."""
-    answers: list[NotebookNode] = []
-    fresh: list[NotebookNode] = []
-    for cell in notebook.cells:
+def marked_cells(
+    notebook: NotebookNode, added: Set[int] = frozenset(), blank: Set[str] = frozenset()
+) -> Iterator[tuple[NotebookNode, dict[int, NotebookNode]]]:
+    """Each cell that carries points, with the cells that answer it, by index.
+
+    What a person marks includes the cells that the student has `added` to it.
+    """
+    cells = notebook.cells
+    answers: list[int] = []
+    fresh: list[int] = []
+    for index, cell in enumerate(cells):
         if utils.is_solution(cell):
-            fresh.append(cell)
+            fresh.append(index)
         if is_marked(cell):
             answers, fresh = fresh or ([] if utils.is_task(cell) else answers), []
-            yield cell, answers
+            more = [] if is_test(cell) else _added_to(index, cells, added, grade_id(cell) in blank)
+            yield cell, {at: cells[at] for at in sorted([*answers, *more])}
+
+
+def _added_to(index: int, cells: list[NotebookNode], added: Set[int], blank: bool) -> list[int]:
+    """The added cells straight below an answer. With no answer, any that could stand for one."""
+    written = [at for at in sorted(added) if cells[at].source.strip()]
+    below = [at for at in written if _continues(at, cells, added) == index]
+    if not blank and not utils.is_task(cells[index]):
+        return below
+    in_words = blank and cells[index].cell_type != "code"
+    loose = [at for at in written if _continues(at, cells, added) is None]
+    loose = [at for at in loose if not (in_words and cells[at].cell_type == "code")]
+    bounds = [at for at, cell in enumerate(cells) if is_marked(cell) or utils.is_solution(cell)]
+    start = max((at for at in bounds if at < index), default=-1) if blank else index
+    end = min((at for at in bounds if at > index), default=len(cells))
+    near = below + [at for at in loose if start < at < end]
+    return near or [at for at in loose if blank and cells[at].cell_type != "code"]
+
+
+def _continues(index: int, cells: list[NotebookNode], added: Set[int]) -> int | None:
+    """The hand-marked cell that an added one stands under, with only added cells between."""
+    above = next(at for at in count(index, -1) if at not in added)
+    return above if above >= 0 and is_marked(cells[above]) and not is_test(cells[above]) else None
 
 
 def digest(*things: object) -> str:

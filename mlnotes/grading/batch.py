@@ -1,5 +1,6 @@
 """`mlnotes grade`: from a zip or a folder to grades, feedback and a report."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from statistics import median
@@ -17,7 +18,7 @@ from mlnotes.grading.publish import GRADES, REPORT, publish, write_grades
 from mlnotes.grading.running import Limits
 from mlnotes.grading.running.pool import Pool
 from mlnotes.grading.senders import by_sender
-from mlnotes.grading.standings import WAITING, Standing, count, standings
+from mlnotes.grading.standings import REVIEW, WAITING, Standing, count, scores, standings
 from mlnotes.grading.tables import figure
 
 LISTED = 10
@@ -32,7 +33,7 @@ def grade(
 ) -> None:
     """Grade a batch into the course, along with any earlier work whose lesson has changed.
 
-    `only` is a path inside the batch. Files elsewhere are left out.
+    A `timeout` is kept as the course's. `only` is a path in the batch; the rest is left out.
     """
     if (submissions / CONFIG).is_file() or submissions.resolve() == course.resolve():
         raise CourseError(f"{submissions} is a course. Its work is in {submissions / 'submitted'}.")
@@ -40,8 +41,7 @@ def grade(
     entries = [entry for entry in entries if entry.parts[: len(only)] == only]
     if not entries:
         raise CourseError(f"There is nothing to grade in {submissions.joinpath(*only)}.")
-    limits = Limits() if timeout is None else Limits(seconds=timeout)
-    pool = Pool(limits, confined=confined, private=[course, submissions], expected=len(entries))
+    pool = Pool(Limits(), confined=confined, private=[course, submissions], expected=len(entries))
     with pool, open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
         own_tree = submissions.resolve() == classroom.folder("submitted", "A", "B").parents[1]
         lessons = {found.lesson for found in classroom.assignments.values()}
@@ -52,9 +52,11 @@ def grade(
         reading = tqdm(deliveries, "Reading", len(senders), leave=False, disable=None)
         batch = take_in(classroom, db, reading, own_tree=own_tree)
         del entries, senders, reading
+        seconds = ledger.setting(db, "timeout", timeout) or _usual_seconds(classroom)
+        before = scores(db)
         marker = Marker(classroom, db, batch)
         write_grades(classroom, standings(classroom, db))  # true even if this run is killed
-        results = pool.run(marker.jobs())
+        results = pool.run(marker.jobs(), ledger.setting(db, "seed"), seconds)
         try:
             for result in tqdm(
                 results, "Grading", len(marker.todo), unit=" notebooks", disable=None
@@ -66,22 +68,43 @@ def grade(
             rows = standings(classroom, db)
             publish(classroom, db, rows)
     touched = batch | {file.id for file in marker.todo}
-    _summarize(classroom, [row for row in rows if row.file.id in touched])
+    rows = [row for row in rows if row.file.id in touched]
+    _summarize(classroom, rows, before)
+    for assignment in map(classroom.assignments.get, {row.file.key for row in rows}):
+        if assignment and assignment.refusal:
+            raise CourseError(f"{assignment.key} was not graded: {assignment.refusal}.")
 
 
-def _summarize(classroom: Classroom, rows: list[Standing]) -> None:
+def _usual_seconds(classroom: Classroom) -> float:
+    """The default, or enough for one cell to take as long as nbgrader's settings allow it."""
+    cell = (
+        classroom.config[name].get("timeout") or 0 for name in ("Execute", "ExecutePreprocessor")
+    )
+    return max(Limits().seconds, 2 * max(cell))
+
+
+def _summarize(classroom: Classroom, rows: list[Standing], before: dict[str, float]) -> None:
     for lesson in dict.fromkeys(row.lesson for row in rows if row.score is not None):
         mine = [row for row in rows if row.lesson == lesson]
-        scores = [row.score for row in mine if row.score is not None]
+        totals = [row.score for row in mine if row.score is not None]
         print(
-            f"{lesson}: {count(len(scores), 'notebook')} graded, "
-            f"median {figure(median(scores))} of {figure(mine[0].max_score)}."
+            f"{lesson}: {count(len(totals), 'notebook')} graded, "
+            f"median {figure(median(totals))} of {figure(mine[0].max_score)}."
         )
+    scored = [row for row in rows if row.score is not None and row.file.id in before]
+    if moved := [row for row in scored if figure(row.score) != figure(before[row.file.id])]:
+        print(f"Regrading moved {count(len(moved), 'score')}:")
+        for row in moved:
+            change = f"{figure(before[row.file.id])} to {figure(row.score)}"
+            print(f"  {row.sender}, {row.lesson}: {change}")
     statuses = Counter(row.status for row in rows if row.score is None)
     if statuses:
         print("With no score:", ", ".join(f"{n} {status}" for status, n in statuses.items()) + ".")
     if waiting := sum(row.status == WAITING for row in rows):
         print(f"{count(waiting, 'notebook')} to mark by hand: mlnotes teach {classroom.root}")
+    if held := sum(row.status == REVIEW for row in rows):
+        accept = f"mlnotes accept STUDENT --course {shlex.quote(str(classroom.root))}"
+        print(f"{count(held, 'score')} held for review. Settle each in Formgrader, or: {accept}")
     attention = [row for row in rows if row.attention and row.status != WAITING]
     if attention:
         print("\nFor you to look at:")

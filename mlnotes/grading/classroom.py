@@ -93,7 +93,7 @@ class Classroom:
             for file in sorted(path.parent.iterdir())
             if not any(fnmatch.fnmatch(file.name, pattern) for pattern in ignored)
         ]
-        assignment = load(path, files, self.config)
+        assignment = load(path, files, self.config, self.root)
         self.assignments[assignment.key] = assignment
         return assignment
 
@@ -118,7 +118,7 @@ def open_classroom(root: Path) -> Iterator[Classroom]:
             write(root / CONFIG, SETTINGS.encode())  # last, so that a killed run starts again
         classroom = Classroom(root)
         for path, cause in classroom.skipped.items():
-            print(f"{path} is left out: {cause}.")
+            print(f"{path} is left out: {cause}.", file=sys.stderr)
         _rescue_export(root)
         yield classroom
     finally:

@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session
 
 from mlnotes.grading.assignments import Assignment, grade_id
 from mlnotes.grading.classroom import Classroom
+from mlnotes.grading.ledger import RUNS
 
 GRADES, COMMENTS = api.Grade.__table__, api.Comment.__table__
 SUBMISSIONS, NOTEBOOKS = api.SubmittedAssignment.__table__, api.SubmittedNotebook.__table__
@@ -82,6 +83,8 @@ def register(classroom: Classroom, db: Connection, assignment: Assignment) -> Re
         )
         session.commit()
     _fill_gaps(db, registered)
+    outdated = (RUNS.c.key == assignment.key) & RUNS.c.stamp.not_in(["", assignment.stamp])
+    db.execute(RUNS.update().where(outdated).values(stamp="outdated"))  # even if the edit is undone
     return registered
 
 

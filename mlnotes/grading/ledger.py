@@ -6,11 +6,13 @@ An `account` is nbgrader's student id, and a `key` is "assignment/notebook".
 
 import contextlib
 import re
+import secrets
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sql
 from nbgrader import api, dbutil
@@ -45,6 +47,15 @@ RUNS = Table(
     Column("notes", JSON),
     # By grade id: passed, mistake, text, answers, and a digest of what was marked.
     Column("cells", JSON),
+    Column("checks", Text),  # a digest of the mlnotes that ran it
+    Column("doubts", JSON),
+    Column("review", JSON),  # see review.py
+)
+SETTINGS = Table(
+    "mlnotes_setting",
+    TABLES,
+    Column("name", String(32), primary_key=True),
+    Column("value", JSON),
 )
 
 
@@ -100,7 +111,7 @@ def open_gradebook(classroom: Classroom) -> Iterator[Connection]:
 def _create_tables(db: Connection, course_id: str) -> None:
     """As nbgrader's Gradebook does, but whole or not at all, and with no program on the PATH."""
     tables = sql.inspect(db).get_table_names()
-    if RUNS.name not in tables:
+    if SETTINGS.name not in tables:
         if db.dialect.name == "sqlite":
             db.exec_driver_sql("BEGIN")  # its driver would commit after every table
         if not tables:
@@ -109,12 +120,26 @@ def _create_tables(db: Connection, course_id: str) -> None:
 
             api.Base.metadata.create_all(db)
             MigrationContext.configure(db).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+        if RUNS.name in tables:  # format 1
+            for column in RUNS.c["checks", "doubts", "review"]:
+                kind = column.type.compile(db.dialect)
+                db.exec_driver_sql(f"ALTER TABLE {RUNS.name} ADD COLUMN {column.name} {kind}")
+        else:
+            for table in ("grade", "comment"):  # or each look-up reads the whole class
+                db.exec_driver_sql(f"CREATE INDEX mlnotes_{table} ON {table} (notebook_id)")
         TABLES.create_all(db)
-        for table in ("grade", "comment"):  # or each look-up reads the whole class
-            db.exec_driver_sql(f"CREATE INDEX mlnotes_{table} ON {table} (notebook_id)")
+        db.execute(SETTINGS.insert().values(name="seed", value=secrets.randbits(32)))
     if not db.scalar(sql.select(api.Course.id).where(api.Course.id == course_id)):
         db.execute(sql.insert(api.Course).values(id=course_id))
     db.commit()
+
+
+def setting(db: Connection, name: str, new: Any = None) -> Any:
+    """One of the course's settings, or None. A `new` value is kept from now on."""
+    if new is not None:
+        db.execute(SETTINGS.delete().filter_by(name=name))
+        db.execute(SETTINGS.insert().values(name=name, value=new))
+    return db.scalar(sql.select(SETTINGS.c.value).filter_by(name=name))
 
 
 def people(db: Connection) -> dict[str, Sender]:

@@ -86,7 +86,7 @@ def jobs(sheets: Mapping[str, Sheet], named: set[Path]) -> Iterator[Job]:
             continue
         rebuilt = rebuild(notebook, lessons[name])
         sheet.notes, sheet.written = rebuilt.notes, marked_by_a_person(rebuilt.notebook)
-        yield Job(key, rebuilt.notebook, folder=sheet.path.parent)
+        yield Job(key, rebuilt.notebook, folder=sheet.path.parent, added=rebuilt.added)
 
 
 def marked_by_a_person(notebook: NotebookNode) -> dict[str, float]:

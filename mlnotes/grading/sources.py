@@ -14,9 +14,7 @@ from mlnotes.course.reading import read_file
 from mlnotes.grading.assignments import Assignment, digest, grade_id, is_marked
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
-COPY = re.compile(
-    r"(-Copy\d+| - Copy| copy( \d+)?| ?\(\d+\))+$"
-)  # as Jupyter and desktops name one
+COPY = re.compile(r"(-Copy\d+| - Copy| copy( \d+)?| ?\(\d+\))+$")  # as copies are named
 DELIMITERS = {  # the usual words, and the setting that can replace them
     "BEGIN HIDDEN TESTS": ("ClearHiddenTests", "begin_test_delimeter"),
     "END HIDDEN TESTS": ("ClearHiddenTests", "end_test_delimeter"),
@@ -29,10 +27,14 @@ class Unusable(Exception):
     """A source notebook is no assignment as it stands. The text gives the cause."""
 
 
-def load(path: Path, files: list[Path], config: Config) -> Assignment:
-    """Read a source notebook."""
+def load(path: Path, files: list[Path], config: Config, root: Path) -> Assignment:
+    """Read a source notebook of the course in `root`."""
     try:
         notebook = read_file(NOTEBOOKS / path.name) if _as_shipped(path) else _cleared(path, config)
+        header, footer = [
+            _cleared(root / name, config).cells if name else list[NotebookNode]()
+            for name in (config.IncludeHeaderFooter.get(end) for end in ("header", "footer"))
+        ]
     except Exception as error:  # nbgrader's preprocessors raise many kinds
         cause = str(error.__context__ or error).strip().partition("\n")[0].rstrip(".")
         advice = ". `nbgrader update` renews it" * ("schema version" in cause)
@@ -45,6 +47,7 @@ def load(path: Path, files: list[Path], config: Config) -> Assignment:
     ]
     contents = [inner for file in files for inner in [file, *sorted(file.rglob("*"))]]
     stamp = digest(scored, [digest(file.read_bytes()) for file in contents if file.is_file()])
+    notebook.cells = [*header, *notebook.cells, *footer]
     _mark_secrets(notebook, config)
     return Assignment(
         path.parent.name, path.stem, notebook, files, stamp, _refusal(notebook, config)
@@ -70,8 +73,7 @@ def _repeats(notebook: Assignment, original: Assignment) -> bool:
         return [cell.source for cell in assignment.edition.cells]
 
     named_so = COPY.sub("", notebook.notebook) == original.notebook
-    same_tests = bool(notebook.tests) and notebook.tests == original.tests
-    return named_so or same_tests or questions(notebook) == questions(original)
+    return named_so or questions(notebook) == questions(original)
 
 
 def _as_shipped(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Where every file stands now: its score, or the reason that it has none."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,12 +9,12 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-from mlnotes.grading import ledger
+from mlnotes.grading import ledger, review
 from mlnotes.grading.attempts import (
     NOT_STARTED,
     NOTHING,
     OTHER,
-    UNANSWERED,
+    UNKNOWN,
     counting,
     doubts,
     order,
@@ -28,6 +29,7 @@ REVIEW = "needs review"
 HELD = (REVIEW, WAITING)  # these have a score so far, which must not be uploaded
 PENDING = "not graded yet"
 SUPERSEDED = "superseded"
+OLDER_CHECKS = "its class was partly regraded with newer checks: run mlnotes grade again"
 CHANGED = "the answer, its test or its points changed after marking"
 
 
@@ -54,21 +56,29 @@ class Standing:
 
 def standings(classroom: Classroom, db: sql.Connection) -> list[Standing]:
     """Every file's standing, by lesson and student; the attempt that counts comes last."""
-    people, marks = ledger.people(db), _marks(db)
+    people, marks, overrides = ledger.people(db), _marks(db), review.overrides(db)
     totals = {key: sum(found.points.values()) for key, found in classroom.assignments.items()}
+    by_account = ledger.files(db)
+    counted = {account: counting(files) for account, files in by_account.items()}
+    behind = _behind(marks, counted)
     rows = []
-    for account, files in ledger.files(db).items():
-        chosen = counting(files)
+    for account, files in by_account.items():
+        chosen = counted[account]
         for file in _current(files, chosen):
             row = Standing(people[account], file, file.problem, max_score=totals.get(file.key))
             row.late = file.late
             row.counts = chosen.get(file.key, file) is file and file.problem != NOT_STARTED
-            notes = [file.note]
+            notes, run = [file.note], marks.get((account, file.key))
             if row.counts and not file.problem:
-                notes += _score(row, marks.get((account, file.key)), classroom)
-                if unclear := doubts(file, files, row.sender):
-                    row.attention = True
-                    notes += unclear
+                if cause := _why_pending(file, run, classroom):
+                    row.status, row.attention = PENDING, True
+                    notes.append(cause)
+                elif run:
+                    held = [*(run.doubts or ()), *doubts(file, files, row.sender)]
+                    held += _other_parts(row, files, chosen, classroom)
+                    held += [OLDER_CHECKS] * (file.id in behind)
+                    settled = review.is_settled(run.review, overrides.get((account, file.key), []))
+                    notes += _score(row, run, held, settled)
             elif row.counts:
                 row.attention = file.problem != OTHER or bool(file.key) or not chosen
                 row.counts = row.attention
@@ -96,29 +106,63 @@ def _current(files: list[File], chosen: dict[str, File]) -> Iterator[File]:
             yield file
 
 
-def _score(row: Standing, marks: Any, classroom: Classroom) -> list[str]:
-    """Fill in the score, if the gradebook has one for this very file and today's assignment."""
-    assignment = classroom.assignments.get(row.file.key)
-    current = marks and marks.file == row.file.id and marks.stamp
-    if not current or (assignment and marks.stamp != assignment.stamp):
-        row.status, row.attention = PENDING, True
-        cause = "the assignment has changed since it was graded" if current else "grading stopped"
-        return [f"{cause}: run mlnotes grade again"]
-    row.score, row.notebook_id = marks.score, marks.id
-    row.max_score = row.max_score if assignment else marks.max_score
-    row.status = WAITING if marks.waiting else GRADED
-    row.attention = bool(marks.waiting or marks.trouble or marks.flagged or row.file.note)
-    row.attention |= UNANSWERED in marks.notes
-    if marks.duedate and marks.timestamp:
-        row.late |= marks.timestamp > marks.duedate + (marks.extension or timedelta())
-    row.remarks = tuple(map(_sentence, filter(None, [marks.trouble, *marks.notes])))
-    unmarked = marks.waiting - marks.doubted
+def _why_pending(file: File, run: Any, classroom: Classroom) -> str:
+    """Why the gradebook has no score for this very file and today's assignment, if it has none."""
+    assignment = classroom.assignments.get(file.key)
+    if assignment and assignment.refusal:
+        return f"the assignment cannot be graded: {assignment.refusal}"
+    if not (run and run.file == file.id and run.stamp):
+        return "grading stopped: run mlnotes grade again"
+    if assignment and run.stamp != assignment.stamp:
+        return "the assignment has changed since it was graded: run mlnotes grade again"
+    return ""
+
+
+def _score(row: Standing, run: Any, held: list[str], settled: bool) -> list[str]:
+    """Fill in the score and the status, and return the notes on them."""
+    row.score, row.notebook_id = run.score, run.id
+    row.max_score = run.max_score if row.max_score is None else row.max_score
+    row.status = REVIEW if held and not settled else WAITING if run.waiting else GRADED
+    row.attention = row.status in HELD or bool(run.flagged or row.file.note)
+    if run.duedate and run.timestamp:
+        row.late |= run.timestamp > run.duedate + (run.extension or timedelta())
+    row.remarks = tuple(map(_sentence, filter(None, [run.trouble, *run.notes])))
+    unmarked = run.waiting - run.doubted
     return [
+        *(["settled by the instructor"] if held and settled else held),
         f"{count(unmarked, 'answer')} to mark in Formgrader" * bool(unmarked),
-        f"{count(marks.doubted, 'manual mark')} to confirm: {CHANGED}" * bool(marks.doubted),
-        "flagged in Formgrader" * bool(marks.flagged),
+        f"{count(run.doubted, 'manual mark')} to confirm: {CHANGED}" * bool(run.doubted),
+        "flagged in Formgrader" * bool(run.flagged),
         *row.remarks,
     ]
+
+
+def _other_parts(
+    row: Standing, files: list[File], chosen: dict[str, File], classroom: Classroom
+) -> list[str]:
+    """Why the total of an assignment of several notebooks may be short of one of them."""
+    parts = {key: a for key, a in classroom.assignments.items() if a.lesson == row.lesson}
+    handed_in = {key for key, file in chosen.items() if file.problem not in (NOTHING, NOT_STARTED)}
+    missing = [
+        key for key, part in parts.items() if key not in handed_in and any(part.points.values())
+    ]
+    gone = [key for key in handed_in - parts.keys() if parts and key.startswith(f"{row.lesson}/")]
+    if any(file.problem == UNKNOWN and file.batch == row.file.batch for file in files):
+        gone += [f"{row.lesson}/{p.stem}" for p in classroom.skipped if p.parent.name == row.lesson]
+    notes = [f"{key} was not handed in" for key in missing]
+    return notes + [f"{key} may belong to the total, but is left out of source/" for key in gone]
+
+
+def _behind(marks: dict[tuple[str, str], Any], counted: dict[str, dict[str, File]]) -> set[str]:
+    """The files that a regrade with newer checks has not reached, because it was stopped."""
+    runs = [
+        marks[account, key]
+        for account, chosen in counted.items()
+        for key, file in chosen.items()
+        if (account, key) in marks and marks[account, key].file == file.id
+    ]
+    versions = Counter(key for key, _ in {(run.key, run.checks) for run in runs})
+    return {r.file for r in runs if versions[r.key] > 1 and r.checks != review.checks_version()}
 
 
 def _marks(db: sql.Connection) -> dict[tuple[str, str], Any]:
@@ -141,6 +185,7 @@ def _marks(db: sql.Connection) -> dict[tuple[str, str], Any]:
     query = (
         sql.select(
             *RUNS.c["account", "key", "file", "stamp", "trouble", "notes"],
+            *RUNS.c["checks", "doubts", "review"],
             *(
                 sql.func.coalesce(c, 0).label(c.name)
                 for c in totals.c["score", "waiting", "doubted"]
@@ -160,6 +205,11 @@ def _marks(db: sql.Connection) -> dict[tuple[str, str], Any]:
         .outerjoin(totals, totals.c.notebook_id == submitted.id)
     )
     return {(row.account, row.key): row for row in db.execute(query)}
+
+
+def scores(db: sql.Connection) -> dict[str, float]:
+    """The total last recorded for each file, by its id, whether or not it is up to date."""
+    return {run.file: run.score for run in _marks(db).values()}
 
 
 def count(number: int, noun: str) -> str:

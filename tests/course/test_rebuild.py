@@ -5,6 +5,7 @@ import pytest
 from nbformat import v4
 
 from mlnotes.course.edition import learner_edition
+from mlnotes.course.lessons import blank
 from mlnotes.course.rebuild import rebuild
 from mlnotes.course.recognition import recognize
 from tests.course import samples
@@ -129,13 +130,28 @@ def test_of_two_copies_the_one_that_run_all_checks_counts(first, second, to):
     assert any("several answers" in note for note in rebuild(notebook, EDITION).notes)
 
 
-def test_a_second_try_with_a_check_of_its_own_counts_unless_the_first_passed():
+def test_a_second_try_takes_the_answers_place_only_if_it_alone_has_passed():
     notebook = answered(EDITION, double=WRONG)
     add(notebook, 99, DOUBLE)
-    add(notebook, 99, 'check("double", double)')
+    again = add(notebook, 99, 'check("double", double)')
+    assert cell(rebuilt(notebook), "double").source == WRONG
+    again.outputs = [v4.new_output("stream", text="✓ double: right.")]
     assert cell(rebuilt(notebook), "double").source == DOUBLE
     samples.show(notebook, "double", "✓")
     assert cell(rebuilt(notebook), "double").source == WRONG
+
+
+def test_a_cell_of_an_older_edition_stays_if_the_learner_relies_on_it():
+    old = copy.deepcopy(EDITION)
+    old.cells[2:2] = [lesson_cell("code", "TWO = 2"), lesson_cell("code", "unused = 3")]
+    notebook = answered(learner_edition(old), double="def double(x):\n    return TWO * x")
+    assert own(rebuilt(notebook)) == ["TWO = 2"]
+
+
+def test_cells_pasted_from_another_lesson_are_kept():
+    notebook, pasted = answered(EDITION), blank("02_model_and_cost").cells[:4]
+    notebook.cells[2:2] = pasted
+    assert own(rebuilt(notebook)) == [each.source for each in pasted]
 
 
 @pytest.mark.parametrize(

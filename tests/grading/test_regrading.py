@@ -130,10 +130,11 @@ def test_an_edited_lesson_is_used_and_never_overwritten(course):
     assert "My own title" in course.feedback("one", LESSON)
 
 
-def test_a_mistake_in_an_assignment_is_named(course, tmp_path, capsys):
+def test_an_assignment_with_a_mistake_is_named_and_stops_no_other(course, tmp_path, capsys):
     notebook = exam()
     cell(notebook, "why").metadata.nbgrader.grade_id = "double"
-    assert course.set_exam(notebook).run("grade", zipped(tmp_path / "a.zip", {ONE: b""})) == 1
+    assert course.set_exam(notebook).run("grade", zipped(tmp_path / "a.zip", {ONE: solved()})) == 0
+    assert [standing(row) for row in course.rows()] == [("15", "15", "graded")]
     error = capsys.readouterr().err
     assert "exam.ipynb" in error and "double" in error
 

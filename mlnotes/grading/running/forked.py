@@ -10,7 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from mlnotes.grading.running.inside.folders import remove
-from mlnotes.grading.running.jobs import Job, Limits, NoSandbox
+from mlnotes.grading.running.jobs import Job, Limits
 from mlnotes.grading.running.kernel import Kernel, Message, clean_environment, command, fill
 
 
@@ -35,8 +35,7 @@ class ForkedKernel(Kernel):
         with theirs, suppress(OSError):  # a keeper that has died is reported by greet
             socket.send_fds(self.control, [b"!"], [theirs.fileno()])
             self.control.sendall(json.dumps(order).encode() + b"\n")
-        if reason := self.greet().get("no_sandbox"):
-            raise NoSandbox(reason)
+        self.greet(needs)
 
     def warm_up(self) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="mlnotes-")).resolve()

@@ -28,7 +28,7 @@ class NoSandbox(CourseError):
 
 @dataclass(frozen=True)
 class Limits:
-    """What one submission may use in all: seconds, and bytes of memory, output and disk."""
+    """What one submission may use: seconds of a processor, and bytes of memory, output and disk."""
 
     seconds: float = 60
     memory: int = 2 * 1024**3
@@ -38,12 +38,29 @@ class Limits:
 
 @dataclass(frozen=True)
 class Job:
-    """A rebuilt notebook. It runs in a scratch folder with a copy of `files`, or in `folder`."""
+    """A rebuilt notebook. It runs in a scratch folder with a copy of `files`, or in `folder`.
+
+    `added` has the indices of the learner's own cells, and `shown` those that a person will mark.
+    """
 
     key: str
     notebook: NotebookNode
     files: Sequence[Path] = ()
     folder: Path | None = None
+    added: frozenset[int] = frozenset()
+    shown: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Something outside an answer that may be why it failed.
+
+    Unless it is `sure`, it may as well be the answer's fault, and counts only with a saved pass.
+    """
+
+    text: str
+    sure: bool = False
+    undefined: bool = False  # a name was missing
 
 
 @dataclass(frozen=True)
@@ -55,6 +72,7 @@ class CellResult:
     passed: bool
     mistake: str | None = None
     text: str = ""
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)

@@ -4,18 +4,26 @@ import json
 import os
 import secrets
 import shutil
+import signal
 import sys
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from mlnotes.course.lessons import CourseError
-from mlnotes.grading.running.jobs import Job, Limits
+from mlnotes.grading.running.clock import Clock, Meter
+from mlnotes.grading.running.jobs import Job, Limits, NoSandbox
 
 Message = dict[str, Any]
 
 STARTUP_SECONDS = 300  # for the imports, which no submission is charged for
+POLL = 0.1  # seconds
+GRACE = 0.5  # seconds that an interrupted cell has to answer before its process is killed
 LONGEST_REPLY = 32 * 1024**2
 NEEDED_TO_START = [  # no secrets: only what Python needs to find its packages and its caches
     "HOME", "PYTHONPATH", "PYTHONHOME", "PYTHONUSERBASE", "LD_LIBRARY_PATH", "MPLCONFIGDIR",
@@ -58,16 +66,44 @@ class Kernel(ABC):
         """From another thread: make the submission in hand give up."""
         self.abandoned = True
 
-    def ask(self, request: Message, seconds: float) -> Message:
-        """The reply, which must quote the request's token. Raises TimeoutError or EOFError."""
-        token = secrets.token_hex(16)
-        deadline = time.monotonic() + seconds
-        received = bytearray()
+    def run(self, request: Message, clock: Clock) -> Message:
+        """Run a cell, pressing the stop button when its time is up. Raises as `ask` does."""
+        grace: Clock | None = None
+
+        def watch() -> None:
+            nonlocal grace
+            (grace or clock).tick()
+            if grace and grace.ending:
+                raise TimeoutError
+            if clock.ending and not grace:
+                grace = Clock(self.meter, min(GRACE, clock.seconds), sleeping=1)
+                with suppress(psutil.Error, ValueError):  # it has gone, or this is Windows
+                    self.meter.process.send_signal(signal.SIGINT)
+
         try:
-            self.send(json.dumps({**request, "token": token}).encode() + b"\n", seconds)
-            end = f"</{token}>\n".encode()
+            return self.ask(request, watch)
+        finally:
+            ending = clock.ending  # one that finished unstopped is not late
+            clock.tick()
+            clock.ending = ending
+
+    def ask(self, request: Message, watch: Callable[[], None]) -> Message:
+        """The reply, which must quote the request's token. Raises TimeoutError or EOFError.
+
+        `watch` is called every so often in the meantime.
+        """
+        token = secrets.token_hex(16)
+        received, end = bytearray(), f"</{token}>\n".encode()
+        try:
+            self.send(json.dumps({**request, "token": token}).encode() + b"\n", STARTUP_SECONDS)
+            due = time.monotonic() + POLL
             while end not in received[-100_000:]:
-                received += self._more(deadline)
+                if self.abandoned:
+                    raise InterruptedRun
+                if time.monotonic() >= due:
+                    watch()
+                    due = time.monotonic() + POLL
+                received += self._more()
                 if len(received) > LONGEST_REPLY:
                     raise EOFError
             reply = json.loads(received.partition(f"<{token}>".encode())[2].partition(end)[0])
@@ -79,27 +115,32 @@ class Kernel(ABC):
             raise EOFError
         return reply
 
-    def _more(self, deadline: float) -> bytes:
-        while (left := deadline - time.monotonic()) > 0:
-            if self.abandoned:
-                raise InterruptedRun
-            try:
-                data = self.receive(min(left, 0.1))
-            except TimeoutError:
-                continue
-            if not data:
-                raise EOFError
-            return data
-        raise TimeoutError
-
-    def greet(self) -> Message:
-        """Wait until the process is ready. One that never is has nothing to do with the learner."""
+    def _more(self) -> bytes:
         try:
-            return self.ask({"kind": "hello"}, STARTUP_SECONDS)
+            data = self.receive(POLL)
+        except TimeoutError:
+            return b""
+        if not data:
+            raise EOFError
+        return data
+
+    def greet(self, needs: Message) -> None:
+        """Wait until the process is ready. One that never is has nothing to do with the learner."""
+        deadline = time.monotonic() + STARTUP_SECONDS
+
+        def watch() -> None:
+            if time.monotonic() > deadline:
+                raise TimeoutError
+
+        try:
+            reply = self.ask({"kind": "hello", "seed": needs["seed"]}, watch)
         except (EOFError, TimeoutError):
             raise CourseError(
                 "The process that runs notebooks did not start. Any message above says why."
             ) from None
+        if reply["no_sandbox"]:
+            raise NoSandbox(reply["no_sandbox"])
+        self.meter = Meter(reply["pid"])
 
 
 class InterruptedRun(Exception):
@@ -116,7 +157,9 @@ def clean_environment() -> dict[str, str]:
         "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.defpath]),
         "LANG": "C.UTF-8",
         "TERM": "dumb",
-        "MPLBACKEND": "agg",
+        "MPLBACKEND": "module://mlnotes.grading.running.inside.figures",
+        "PYTHONHASHSEED": "0",  # so that a set has the same order in every run
+        "JOBLIB_MULTIPROCESSING": "0",
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
         "MKL_NUM_THREADS": "1",

@@ -43,6 +43,16 @@ def confirmed(name: str, evidence: Any, seed: int) -> bool:
         return False
 
 
+def displays_of(reply: Message) -> list[dict[str, str]]:
+    """The pictures and tables in a reply, as MIME bundles of text."""
+    bundles = reply.get("displays")
+    return [
+        {kind: data for kind, data in bundle.items() if isinstance(data, str)}
+        for bundle in (bundles if isinstance(bundles, list) else [])
+        if isinstance(bundle, dict)
+    ]
+
+
 def failure(step: Step, mistake: str | None, text: str) -> CellResult:
     return CellResult(0.0, step.points, passed=False, mistake=mistake, text=text)
 

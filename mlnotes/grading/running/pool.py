@@ -1,9 +1,9 @@
 """Run many submissions at once, one a core."""
 
 import os
-import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, as_completed, wait
+from dataclasses import replace
 from pathlib import Path
 from queue import LifoQueue
 from typing import Self
@@ -31,7 +31,6 @@ class Pool:
         if confined and (reason := sandbox.why_not()):
             raise NoSandbox(reason)
         self.limits, self.expected = limits, expected
-        self.seed = secrets.randbits(32)
         self.kernels: list[Kernel] = [
             ForkedKernel(limits, confined, private) if CAN_FORK else SpawnedKernel(limits)
             for _ in range(cores())
@@ -53,20 +52,25 @@ class Pool:
         for kernel in self.kernels:
             kernel.close()
 
-    def run(self, jobs: Iterable[Job]) -> Iterator[Result]:
-        """A result for each job, in any order. Jobs are taken only as they are needed."""
+    def run(self, jobs: Iterable[Job], seed: int, seconds: float) -> Iterator[Result]:
+        """A result for each job, in any order. Jobs are taken only as they are needed.
+
+        The seed decides the secret cases and the notebooks' random numbers.
+        """
+        limits = replace(self.limits, seconds=seconds)
         pending: set[Future[Result]] = set()
         for job in jobs:
-            pending.add(self.threads.submit(self._run, job, steps_of(job.notebook)))
+            steps = steps_of(job.notebook, job.added, job.shown)
+            pending.add(self.threads.submit(self._run, job, steps, limits, seed))
             if len(pending) >= 3 * len(self.kernels):
                 done, pending = wait(pending, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         yield from (future.result() for future in as_completed(pending))
 
-    def _run(self, job: Job, steps: list[Step]) -> Result:
+    def _run(self, job: Job, steps: list[Step], limits: Limits, seed: int) -> Result:
         kernel = self.idle.get()
         try:
-            return run_submission(job, steps, kernel, self.limits, self.seed)
+            return run_submission(job, steps, kernel, limits, seed)
         finally:
             self.idle.put(kernel)
 
@@ -79,7 +83,7 @@ def run_all(
 
     def results() -> Iterator[Result]:
         with pool:
-            yield from pool.run(jobs)
+            yield from pool.run(jobs, 0, limits.seconds)
 
     return results()
 

@@ -35,7 +35,7 @@ class SpawnedKernel(Kernel):
         self.inbox: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=listen, args=(self.process, self.inbox), daemon=True).start()
         try:
-            self.greet()
+            self.greet(needs)
         except BaseException:
             self.stop()
             raise

@@ -1,26 +1,22 @@
 """Turn a rebuilt notebook into the steps that its process is asked to run."""
 
-from __future__ import annotations
-
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Set
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from nbformat import NotebookNode
+
+from mlnotes.course.outline import without_hidden
 from mlnotes.grading.running.skipping import needed
 from mlnotes.paths import DATA
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 DEMONSTRATION = re.compile(r"cell-[0-9a-f]{8}")  # ids from nbgrader's toolbar have 16 digits
 CHECK = re.compile(r"""(?<![\w.])(?:mlnotes\.)?check(\(\s*["'](\w+)["'])""")
 RECORDED_CHECK = re.compile(r"""^__check__\(\s*["'](\w+)["']""", re.MULTILINE)
 DATA_SET = re.compile(r"\bdatasets(?:\.| import )(\w{1,40})")
 ONE_CHECK = re.compile(r"""__check__\(["']\w+["'], \w+\)\s*""")
-HIDDEN = re.compile(
-    r"^[^\n]*BEGIN HIDDEN TESTS.*?(END HIDDEN TESTS[^\n]*|\Z)", re.MULTILINE | re.DOTALL
-)
 SLOW_IMPORTS = {  # a pattern in a notebook's code, and a library to load once for all submissions
     r"\b(matplotlib|seaborn|pylab|plots)\b": "matplotlib.pyplot",
     r"\bpandas\b": "pandas",
@@ -33,18 +29,30 @@ SLOW_IMPORTS = {  # a pattern in a notebook's code, and a library to load once f
 
 @dataclass(frozen=True)
 class Step:
-    """One cell's code. `kind` is "own" (the learner's), "demonstration", "setup" or "test"."""
+    """One cell's code. `kind` is "own" (the learner's), "demonstration", "setup" or "test".
+
+    Its time comes out of `pot` in the budget. If it is `shown`, its pictures are kept.
+    """
 
     index: int
     kind: str
     source: str
     grade_id: str = ""
     points: float = 0
+    pot: str = "work"
+    shown: bool = False
+
+    @property
+    def title(self) -> str:
+        if self.kind == "test":
+            return f"the test {self.grade_id}"
+        named = self.grade_id and not self.grade_id.startswith("cell-")
+        return f"the answer to {self.grade_id}" if named else f"cell {self.index + 1}"
 
     @property
     def visible(self) -> str:
         """The source as the student was given it."""
-        return HIDDEN.sub("", self.source) if self.kind == "test" else self.source
+        return self.source if self.kind == "own" else without_hidden(self.source)
 
     @property
     def exercises(self) -> list[str]:
@@ -53,33 +61,54 @@ class Step:
 
     @property
     def is_course_check(self) -> bool:
-        """Whether it is nothing but the `check` of one exercise, which takes milliseconds."""
+        """Whether it is nothing but the `check` of one exercise."""
         return self.kind == "test" and bool(ONE_CHECK.fullmatch(self.source))
 
 
-def steps_of(notebook: NotebookNode) -> list[Step]:
+def steps_of(
+    notebook: NotebookNode, added: Set[int] = frozenset(), shown: Set[int] = frozenset()
+) -> list[Step]:
     """The notebook's code in order, without the demonstrations that nothing depends on."""
-    cells = [
-        (index, cell, kind_of(cell))
+    steps = [
+        _step(index, cell, "added" if index in added else "work", index in shown)
         for index, cell in enumerate(notebook["cells"])
         if cell["cell_type"] == "code"
     ]
-    sources = needed(
-        [
-            recording(cell["source"]) if kind == "test" else cell["source"]
-            for _, cell, kind in cells
-        ],
-        [kind == "demonstration" for _, _, kind in cells],
-    )
-    steps = []
-    for (index, cell, kind), source in zip(cells, sources):
-        marks = cell["metadata"].get("nbgrader", {})
-        if kind == "test":
-            steps.append(Step(index, kind, source, marks["grade_id"], float(marks["points"])))
-        elif source.strip():
-            answer = marks.get("grade_id", "") if marks.get("solution") else ""
-            steps.append(Step(index, kind, source, answer))
-    return steps
+    sources = _needed(steps, lambda step: step.kind == "demonstration")
+    steps = [
+        replace(s, source=text)
+        for s, text in zip(steps, sources)
+        if text.strip() or s.kind == "test"
+    ]
+    if not any(step.pot == "added" for step in steps):
+        return steps
+    spare = {s.index for s in steps if s.kind == "demonstration" or s.index in added - shown}
+    sources = _needed(steps, lambda step: step.index in spare)
+    return [
+        replace(step, pot="aside") if step.index in spare and not source else step
+        for step, source in zip(steps, sources)
+    ]
+
+
+def still_needed(steps: list[Step], done: Set[int]) -> list[Step]:
+    """The steps that are left after a restart, and those done before that they depend on."""
+    if not done:
+        return steps
+    sources = _needed(steps, lambda step: step.index in done)
+    return [step for step, source in zip(steps, sources) if source or step.index not in done]
+
+
+def _needed(steps: list[Step], optional: Callable[[Step], bool]) -> list[str]:
+    return needed([step.source for step in steps], [optional(step) for step in steps])
+
+
+def _step(index: int, cell: NotebookNode, pot: str, shown: bool) -> Step:
+    kind, marks = kind_of(cell), cell["metadata"].get("nbgrader", {})
+    if kind == "test":
+        points = float(marks["points"])
+        return Step(index, kind, recording(cell["source"]), marks["grade_id"], points)
+    answer = marks.get("grade_id", "") if marks.get("solution") else ""
+    return Step(index, kind, cell["source"], answer, pot=pot, shown=shown)
 
 
 def kind_of(cell: NotebookNode) -> str:

@@ -36,9 +36,14 @@ def notebook(*cells):
     return from_dict({"cells": [cell(c) if isinstance(c, str) else c for c in cells]})
 
 
+def added_in(cells):
+    """A cell given as a bare string is one that the learner added."""
+    return frozenset(index for index, each in enumerate(cells) if isinstance(each, str))
+
+
 def run(notebooks, confined=CAN_CONFINE, private=(), **limits):
     """The result for each list of cells, under the same key."""
-    jobs = (Job(key, notebook(*cells)) for key, cells in notebooks.items())
+    jobs = (Job(key, notebook(*cells), added=added_in(cells)) for key, cells in notebooks.items())
     results = run_all(jobs, Limits(**limits), confined=confined, private=private)
     return {result.key: result for result in results}
 

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from mlnotes.grading.running import Job, Limits, pool, run_all, submission
+from mlnotes.grading.running import Job, Limits, clock, pool, run_all
 from tests.grading.running.notebooks import CAN_CONFINE, answer, graded, notebook, points, run
 
 ENDLESS = {
@@ -39,7 +39,7 @@ def in_answer(body):
 @pytest.fixture(scope="module", params=["forked", "spawned"])
 def results(request):
     notebooks = {name: in_answer(body) for name, body in ENDLESS.items()}
-    notebooks["cell"] = [*BEFORE, "sum(range(10**15))", AFTER]
+    notebooks["cell"] = [*BEFORE, "first = sum(range(10**15))", AFTER]
     notebooks["last cell"] = [*BEFORE, AFTER, ENDLESS["exit"]]
     notebooks["flood"] = [*BEFORE, "print('x' * 10_000_000)", "print('more')", AFTER]
     with pytest.MonkeyPatch.context() as patch:
@@ -75,7 +75,7 @@ def test_memory_and_disk_are_limited():
 
 
 def test_a_test_that_never_ran_earns_nothing():
-    cells = [*["import time; time.sleep(9)"] * 60, graded("empty", "")]
+    cells = [*[answer("import time; time.sleep(9)")] * 60, graded("empty", "")]
     result = run({"slow": cells}, seconds=0.3)["slow"]
     assert points(result) == {"empty": 0}
     assert result.cells["empty"].mistake == "not_run"
@@ -146,8 +146,7 @@ def descent_step(X, y, theta, alpha):
 
 
 @needs_fork
-def test_a_course_check_is_charged_for_its_work_and_not_for_waiting(monkeypatch):
-    monkeypatch.setattr(submission, "CHECK_SECONDS", 0)  # leaves a twelfth: 2 s
+def test_a_course_check_is_charged_for_its_work_and_little_for_sleep():
     waits = "import time\nnaps = [2.5]\n" + STEP.replace(
         "return", "time.sleep(naps.pop() if naps else 0)\n    return"
     )
@@ -155,9 +154,48 @@ def test_a_course_check_is_charged_for_its_work_and_not_for_waiting(monkeypatch)
         "return", "while time.process_time() < 3: pass\n    return"
     )
     notebooks = {"waits": checked("descent_step", waits), "spins": checked("descent_step", spins)}
-    results = run(notebooks, seconds=24)
+    results = run(notebooks, seconds=2)
     assert points(results["waits"]) == {"descent_step": 1}
     assert results["spins"].cells["descent_step"].mistake == "timeout"
+
+
+PAUSED = """
+    import os, signal, subprocess
+    subprocess.Popen(f"sleep 3; kill -CONT {os.getpid()}", shell=True)
+    os.kill(os.getpid(), signal.SIGSTOP)
+    first = 1
+"""
+
+
+@needs_fork
+def test_time_without_a_core_is_not_charged():
+    result = run({"a": [answer(PAUSED), AFTER]}, confined=False, seconds=0.6)["a"]
+    assert (points(result), result.trouble) == ({"after": 1}, None)
+
+
+def test_a_machine_that_gives_no_time_at_all_holds_the_score(monkeypatch):
+    monkeypatch.setattr(clock, "BACKSTOP", 0.001)
+    result = run({"a": in_answer(ENDLESS["loop"])})["a"]
+    assert any("too busy" in doubt for doubt in result.doubts)
+
+
+def test_added_cells_never_use_up_the_tests_time():
+    endless = ["first += 0\nwhile True: pass"] * 12
+    result = run(
+        {"a": [*BEFORE, *endless, "second = 2", graded("after", "assert first < second")]},
+        seconds=1,
+    )
+    assert points(result["a"]) == {"before": 1, "after": 1}
+
+
+def test_a_restart_repeats_only_what_the_rest_needs(tmp_path):
+    (tmp_path / "tally.py").write_text("def mark(): print(end='x', file=open('marks', 'a'))")
+    cells = notebook(
+        answer("from tally import mark"), graded("t", "mark()"), *in_answer(ENDLESS["exit"])
+    )
+    (result,) = run_all([Job("a", cells, folder=tmp_path)], Limits(), confined=False)
+    assert points(result) == {"t": 1, "before": 1, "own": 0, "after": 1}
+    assert (tmp_path / "marks").read_text() == "x"
 
 
 def test_many_endless_answers_leave_time_for_the_rest():

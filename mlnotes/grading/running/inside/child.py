@@ -1,7 +1,9 @@
 """The process that runs one notebook: it is sent a cell at a time, and reports on each."""
 
-import _thread
 import os
+import pkgutil
+import random
+import re
 import signal
 import sys
 import threading
@@ -11,14 +13,18 @@ from json import dumps, loads
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import numpy.random
 import psutil
 
+from mlnotes.grading.running.inside.errors import clues, explain
 from mlnotes.grading.running.inside.judges import Judges
-from mlnotes.grading.running.inside.shell import Output, Shell, explain, limit_behind
+from mlnotes.grading.running.inside.shell import Output, Shell
 from mlnotes.grading.running.inside.testing import run_test
 from mlnotes.grading.running.inside.usage import kill_descendants
 
 Message = dict[str, Any]
+Failures = list[tuple[BaseException, str]]
 
 
 class Child:
@@ -26,8 +32,7 @@ class Child:
         self.shell = Shell.headless(home)
         self.output = Output(output + 1)  # one more, so that the grader sees that it was too much
         self.judges = Judges(self.shell.user_ns)
-        self.use_signal = hasattr(signal, "setitimer")
-        self.late = False
+        self.own_code = ""  # all that the learner's cells have held so far
         self.shell.run_cell("pass")  # the first cell pays for IPython's lazy set-up
 
     def warm_up(self, name: str, seed: int) -> None:
@@ -42,14 +47,18 @@ class Child:
         for standard in 0, 1, 2:
             os.dup2(nowhere, standard)
         sys.stdout = sys.stderr = self.output
-        sys.path.append(os.getcwd())  # last, so that no file here stands in for a library
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         getpid, write, pid = os.getpid, os.write, os.getpid()
         for line in open(requests, "rb", closefd=False):  # noqa: SIM115
             request = loads(line)
             token = request.pop("token")
-            hello = request["kind"] == "hello"
-            reply = {"no_sandbox": refusal} if hello else self.run(request)
+            if request["kind"] == "hello":
+                self.seed = request["seed"]
+                seed_everything(self.seed)
+                if import_from_here():
+                    self.judges.remember()
+                reply = {"no_sandbox": refusal, "pid": pid}
+            else:
+                reply = self.run(**request)
             if getpid() != pid:  # the cell forked
                 return
             data = f"<{token}>{dumps(reply, default=str)}</{token}>\n".encode()
@@ -58,57 +67,75 @@ class Child:
             if refusal:
                 return
 
-    def run(self, request: Message) -> Message:
-        kind, source = request["kind"], request["source"]
-        reply: Message = {}
-        error: BaseException | None = None
+    def run(self, kind: str, source: str, shown: bool) -> Message:
+        source = re.sub(r"\A\s*\n", "", source)  # IPython counts lines from the first with text
         self.output.counts = kind == "own"
+        self.shell.keep_displays(shown)
         try:
-            with self.interrupted_after(request["seconds"], request.get("cpu_seconds", 0)):
-                if kind == "test":
-                    reply = run_test(source, self.shell, self.judges, request["seed"])
-                elif kind == "own":
-                    error = self.shell.run(source)
+            with self.interruptible():
+                if kind in ("check", "test"):
+                    code = None if kind == "check" else self.own_code
+                    reply = run_test(source, self.shell, self.judges, self.seed, code)
                 else:
-                    if kind == "setup":
-                        self.judges.restore()
-                    with self.judges.trusting(kind):
-                        error = self.shell.run(source)
-        except BaseException as escaped:
-            error = escaped
-        if error is not None:
-            reply = {"limit": limit_behind(error)}
-            if not self.late:
-                self.output.write(explain(error, source) + "\n")
-        if self.late:
-            reply["limit"] = "timeout"
-        return reply | {"output": self.output.take()}
+                    reply = self.report(self.execute(kind, source), source)
+                self.shell.finish_cell()
+        except BaseException as error:
+            reply = self.report([(error, source)], source)
+        return reply | {"output": self.output.take(), "displays": self.shell.displays}
+
+    def execute(self, kind: str, source: str) -> Failures:
+        if kind == "own":
+            self.own_code += source
+            return self.shell.run(source)
+        if kind == "setup":
+            self.judges.restore()
+        with self.judges.trusting(kind):
+            return self.shell.run(source)
+
+    def report(self, failures: Failures, source: str) -> Message:
+        """What went wrong first, and all the code that did not run."""
+        if not failures:
+            return {}
+        error, said = failures[0][0], [explain(error, source) for error, _ in failures]
+        if not isinstance(error, KeyboardInterrupt):
+            self.output.write("\n".join(said) + "\n")
+        reply = clues(error) | {"error": said[0], "undone": "\n".join(code for _, code in failures)}
+        if isinstance(error, NameError):
+            reply["lacks"] = self.shell.lacking
+        if not isinstance(error, SyntaxError | NotImplementedError):
+            reply["stale"] = f"a cell that a test relies on stopped with {type(error).__name__}"
+        return reply
 
     @contextmanager
-    def interrupted_after(self, seconds: float, cpu_seconds: float) -> Iterator[None]:
-        """Press the stop button when the time is up. The grader kills whatever ignores it."""
-
-        def interrupt(*_: object) -> None:
-            self.late = True
-            _thread.interrupt_main()
-
-        self.late = False
-        if self.use_signal:
-            signal.signal(signal.SIGALRM, interrupt)
-            signal.setitimer(signal.ITIMER_REAL, min(seconds, 1e6))
-            signal.signal(signal.SIGPROF, interrupt)
-            signal.setitimer(signal.ITIMER_PROF, cpu_seconds)  # 0 is no limit
-        else:
-            timer = threading.Timer(min(seconds, 1e6), interrupt)
-            timer.start()
+    def interruptible(self) -> Iterator[None]:
+        """The grader presses the stop button when time is up. A late press must do nothing."""
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         try:
             yield
         finally:
-            if self.use_signal:
-                signal.setitimer(signal.ITIMER_REAL, 0)
-                signal.setitimer(signal.ITIMER_PROF, 0)
-            else:
-                timer.cancel()
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def seed_everything(seed: int) -> None:
+    """Make a notebook that draws random numbers, and sets no seed, draw the same ones each time."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002
+    entropy = vars(np.random.bit_generator)  # `randbits` is where default_rng() gets its seed
+    entropy.update(randbits=random.Random(seed).getrandbits)
+    if hasattr(os, "fork"):  # a pool's workers must not all draw the same
+        os.register_at_fork(after_in_child=lambda: entropy.update(randbits=random.getrandbits))
+
+
+def import_from_here() -> bool:
+    """As in Jupyter, put this folder's modules before installed ones. True if any was loaded."""
+    installed = (i for i, entry in enumerate(sys.path) if entry.endswith("-packages"))
+    sys.path.insert(next(installed, len(sys.path)), os.getcwd())
+    here = {module.name for module in pkgutil.iter_modules([os.getcwd()])}
+    here -= sys.stdlib_module_names | {"mlnotes", "numpy"}
+    loaded = [name for name in sys.modules if name.partition(".")[0] in here] if here else []
+    for name in loaded:
+        del sys.modules[name]
+    return bool(loaded)
 
 
 def follow(grader: psutil.Process) -> None:
@@ -124,7 +151,6 @@ def main() -> None:
     threading.Thread(target=follow, args=[psutil.Process(int(grader))], daemon=True).start()
     requests, replies = os.dup(0), os.dup(1)
     child = Child(Path(home), int(output))
-    child.use_signal = False
     child.judges.remember()
     child.serve(requests, replies)
     os._exit(0)

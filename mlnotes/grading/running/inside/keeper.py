@@ -21,7 +21,7 @@ from typing import Any, NoReturn
 
 import psutil
 
-from mlnotes.grading.running.inside import sandbox, syscalls
+from mlnotes.grading.running.inside import processes, sandbox, syscalls
 from mlnotes.grading.running.inside.child import Child
 from mlnotes.grading.running.inside.folders import remove, size_of
 from mlnotes.grading.running.inside.usage import excess, kill_descendants
@@ -39,6 +39,8 @@ class Keeper:
         self.loaded: set[str] = set()
         self.sandbox: sandbox.Sandbox | None = None
         syscalls.adopt_orphans()
+        if settings["confined"] and sys.platform == "linux":
+            processes.allow_pools()
         self.settle()
 
     def serve(self) -> None:

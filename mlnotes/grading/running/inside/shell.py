@@ -1,19 +1,31 @@
 """An IPython shell with nobody in front of it."""
 
 import ast
-import errno
 import io
 import re
 import subprocess
 import sys
-import traceback
 import warnings
+from base64 import b64encode
 from pathlib import Path
 from typing import Any
 
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+from mlnotes.grading.running.inside.errors import lacks, line_of
+
+MAGICS = TransformerManager()
+RICH = [
+    "text/plain",
+    "text/html",
+    "text/markdown",
+    "text/latex",
+    "image/png",
+    "image/jpeg",
+    "image/svg+xml",
+]
 INSTALLS = re.compile(r"\b(pip[\d.]*|conda|mamba|micromamba|uv)\b.*\b((un)?install|add|sync)\b")
 DEFINITIONS = ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef, ast.Assign
 NOT_INSTALLED = "Skipped: nothing is installed while a notebook is being marked."
@@ -44,6 +56,9 @@ class Output(io.TextIOBase):
 
 
 class Shell(InteractiveShell):
+    lacking = ""  # the first file or module for want of which a cell has failed
+    displays: list[dict[str, Any]] | None = None
+
     @classmethod
     def headless(cls, home: Path) -> "Shell":
         config = Config()
@@ -51,6 +66,7 @@ class Shell(InteractiveShell):
         config.DisplayFormatter.active_types = ["text/plain"]
         shell = cls.instance(config=config, ipython_dir=str(home), colors="nocolor")
         shell.displayhook.write_output_prompt = lambda: None
+        shell.displayhook.write_format_data = shell.display_pub.publish = shell.publish
         for installer in "pip", "conda", "mamba", "micromamba", "uv":
             shell.register_magic_function(lambda line: print(NOT_INSTALLED), "line", installer)
         for display_setting in "matplotlib", "gui":
@@ -58,20 +74,55 @@ class Shell(InteractiveShell):
         warnings.filterwarnings("ignore", message=".*is non-interactive")
         return shell
 
-    def run(self, source: str) -> BaseException | None:
-        """Run a cell as Jupyter would, and return what it raised."""
+    def run(self, source: str) -> list[tuple[BaseException, str]]:
+        """Run a cell as Jupyter would. Returns each error, with the code that it left undone.
+
+        A statement that fails for want of a file or a module does not stop the rest of its cell,
+        and nor does one that then misses a name.
+        """
+        failures = []
+        while source and (error := self.run_whole(source)):
+            self.lacking = self.lacking or lacks(error)
+            failed, rest = split(source, line_of(error) or 0)
+            carry_on = lacks(error) or (self.lacking and isinstance(error, NameError))
+            failures.append((error, failed if carry_on else failed + rest))
+            source = rest if carry_on else ""
+        return failures
+
+    def run_whole(self, source: str) -> BaseException | None:
         if tree := definitions(source):
-            error = self.define(source, tree)
-        else:
-            result = self.run_cell(source, store_history=True)
-            error = (
-                result.error_in_exec
-                if result.error_before_exec is None
-                else result.error_before_exec
-            )
-        if pyplot := sys.modules.get("matplotlib.pyplot"):
-            pyplot.close("all")
-        return error
+            return self.define(source, tree)
+        result = self.run_cell(source, store_history=True)
+        return result.error_before_exec or result.error_in_exec
+
+    def finish_cell(self) -> None:
+        if "matplotlib.pyplot" in sys.modules:
+            from mlnotes.grading.running.inside.figures import show
+
+            show()
+
+    def keep_displays(self, keep: bool) -> None:
+        """Whether pictures and tables are wanted from now on. They take time to make."""
+        self.displays = [] if keep else None
+        assert self.display_formatter
+        self.display_formatter.active_types = RICH if keep else ["text/plain"]
+
+    def show_figure(self, figure: Any) -> None:
+        from mlnotes.grading.running.inside.figures import png
+
+        self.publish({"image/png": png(figure)})
+
+    def publish(self, data: dict[str, Any], *_: object, **__: object) -> None:
+        """Take what a cell displays. A picture's bytes are kept as Jupyter saves them."""
+        rich = {
+            kind: b64encode(value).decode() if isinstance(value, bytes) else value
+            for kind, value in data.items()
+            if kind in RICH
+        }
+        if self.displays is not None and rich.keys() - {"text/plain"}:
+            self.displays.append(rich)
+        elif "text/plain" in data:
+            print(data["text/plain"])
 
     def define(self, source: str, tree: ast.Module) -> BaseException | None:
         """Run plain Python that displays nothing, in a fraction of the time of `run_cell`."""
@@ -133,27 +184,16 @@ def definitions(source: str) -> ast.Module | None:
     return tree if all(isinstance(node, DEFINITIONS) for node in tree.body) else None
 
 
-def explain(error: BaseException, source: str) -> str:
-    """The exception, and the line of the cell at which it was raised."""
-    lines = source.splitlines()
-    if isinstance(error, SyntaxError):
-        summary, number = f"{type(error).__name__}: {error.msg}", error.lineno
-    else:
-        summary = "".join(traceback.format_exception_only(error)).strip()[:2000]
-        in_cell = (
-            number
-            for frame, number in traceback.walk_tb(error.__traceback__)
-            if frame.f_code.co_name == "<module>"
-        )
-        number = next(in_cell, None)
-    if isinstance(error, EOFError) and "input" in source:
-        summary += " (nobody can type an answer to input() while a notebook is being marked)"
-    if number and 0 < number <= len(lines):
-        return f"{summary}\n  line {number}: {lines[number - 1].strip()[:200]}"
-    return summary
-
-
-def limit_behind(error: BaseException) -> str | None:
-    if isinstance(error, MemoryError):
-        return "memory"
-    return "disk" if isinstance(error, OSError) and error.errno == errno.EFBIG else None
+def split(source: str, line: int) -> tuple[str, str]:
+    """The statement at that line, and the statements after it, which keep their line numbers."""
+    python = MAGICS.transform_cell(source)
+    try:
+        body = ast.parse(python).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return source, ""
+    lines = python.splitlines(keepends=True)
+    for node in body:
+        if node.lineno <= line <= (end := node.end_lineno or line):
+            rest = "".join(lines[end:])
+            return "".join(lines[node.lineno - 1 : end]), rest.strip() and "#\n" * end + rest
+    return source, ""

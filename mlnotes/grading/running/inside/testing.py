@@ -8,13 +8,13 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from IPython.core.inputtransformer2 import TransformerManager
 
+from mlnotes.grading.running.inside import wildcards
+from mlnotes.grading.running.inside.errors import clues, explain
 from mlnotes.grading.running.inside.judges import Judges, Namespace
-from mlnotes.grading.running.inside.shell import Shell, explain, limit_behind
-from mlnotes.grading.running.steps import ONE_CHECK
+from mlnotes.grading.running.inside.shell import MAGICS, Shell
 
-MAGICS = TransformerManager()
+WILDCARD = "a test passed only by comparing with {name}, which equals everything"
 REPLACED = "No points: the notebook replaces {names}, which tests rely on."
 
 
@@ -22,7 +22,10 @@ class NotPassed(AssertionError):
     """Ends a test cell at a failed check. Its one argument is the verdict."""
 
 
-def run_test(source: str, shell: Shell, judges: Judges, seed: int) -> dict[str, Any]:
+def run_test(
+    source: str, shell: Shell, judges: Judges, seed: int, own_code: str | None
+) -> dict[str, Any]:
+    """`own_code` is the learner's. A lone course check has None: its evidence is judged again."""
     evidence: dict[str, Any] = {}
     remarks: list[str] = []
 
@@ -39,18 +42,27 @@ def run_test(source: str, shell: Shell, judges: Judges, seed: int) -> dict[str, 
     namespace = shell.user_ns
     namespace["__check__"] = check
     try:
-        if ONE_CHECK.fullmatch(source):  # the grader judges this one again, by its evidence
+        if own_code is None:
             judges.restore(libraries=False)
             value = evaluate(source, namespace)
         else:
             judges.restore()
-            with judges.trusting("test"):
+            with judges.trusting("test"), wildcards.watching(own_code) as met:
                 value = evaluate(source, namespace)
+            if met:
+                cause = WILDCARD.format(name=met[0].strip("_"))
+                return {
+                    "mistake": "equals_everything",
+                    "text": f"No points: {cause}.",
+                    "lacks": cause,
+                }
             replaced = patched_meanwhile(source, judges)
             if replaced := replaced or rebound_to_pass(source, value, namespace, judges):
                 return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
     except NotPassed as stop:
-        return {"mistake": stop.args[0].mistake, "text": stop.args[0].text}
+        verdict = stop.args[0]
+        raised = verdict.shown and verdict.shown.outcome.error
+        return clues(raised) | {"mistake": verdict.mistake, "text": verdict.text}
     except BaseException as error:
         return report(error, source)
     finally:
@@ -122,4 +134,4 @@ def report(error: BaseException, source: str) -> dict[str, Any]:
             f"✗ {error.name}: it is not defined.\n"
             "  Its answer cell has an error, or gives it another name."
         )
-    return {"mistake": mistake, "text": text, "limit": limit_behind(error)}
+    return clues(error) | {"mistake": mistake, "text": text}

@@ -22,12 +22,22 @@ def excess(pid: int, folder: Path, memory: int, disk: float) -> str | None:
     family = descendants(pid)
     if len(family) > MOST_PROCESSES:
         return "processes"
-    for member in [pid, *(process.pid for process in family)]:
+    with suppress(psutil.Error):
+        memory -= psutil.Process(pid).memory_info().rss
+    for process in family:
         with suppress(psutil.Error):
-            memory -= psutil.Process(member).memory_info().rss
+            memory -= _own_memory(process)
     if memory < 0:
         return "memory"
     return "disk" if size_of(folder, disk) > disk else None
+
+
+def _own_memory(process: psutil.Process) -> int:
+    """A fork shares most of its parent's memory, which must not count again for every worker."""
+    try:
+        return getattr(info := process.memory_full_info(), "pss", info.uss)
+    except psutil.AccessDenied:
+        return process.memory_info().rss
 
 
 def kill_descendants(pid: int) -> None:

@@ -1,0 +1,103 @@
+"""Tell a failure that may come from a notebook's surroundings from one that is the answer's."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from mlnotes.course.marks import saved_marks
+from mlnotes.course.source import Statement, excerpt, needed, parse
+from mlnotes.grading.running.jobs import Cause, CellResult
+from mlnotes.grading.running.steps import Step
+
+LOOKS_AROUND = re.compile(
+    r"\b(open|exists|is_?file|glob|listdir|environ|getenv|input|ImportError|ModuleNotFoundError)\b"
+)
+
+
+@dataclass(frozen=True)
+class Setback:
+    """A cell that did not finish: the names that it left undone, and what it said.
+
+    It has no `cause` if the fault is in the cell itself, as a syntax error is.
+    """
+
+    step: Step
+    names: frozenset[str]
+    error: str
+    cause: Cause | None
+
+    def left_out(self, name: str) -> bool:
+        """Whether it would have defined the name. `import *` and `%run` can define any."""
+        anything = self.cause and self.cause.sure and (not self.names or "*" in self.names)
+        return bool(name and (name in self.names or anything))
+
+
+def cause_of(
+    test: Step, undefined: str, earlier: Sequence[Step], setbacks: Iterable[Setback]
+) -> Cause | None:
+    """What outside the answer may be why a test failed. `undefined` is a name that it missed."""
+    setbacks = list(setbacks)
+    statements = [
+        s for step in earlier if step.kind != "test" for s in parse(step.source).statements
+    ]
+    asked = parse(test.source).uses
+    relied_on = needed(asked, statements)
+    reached = asked.union(*(statement.uses for statement in relied_on))
+    for setback in setbacks:
+        if setback.cause and (setback.names & reached or setback.left_out(undefined)):
+            return setback.cause
+    if undefined and not any(setback.left_out(undefined) for setback in setbacks):
+        return Cause(f"the name {undefined} is not defined above its test", undefined=True)
+    if test.is_course_check:
+        return _unsteady(asked, relied_on, earlier)
+    return None
+
+
+def _unsteady(
+    asked: frozenset[str], relied_on: list[Statement], earlier: Sequence[Step]
+) -> Cause | None:
+    """What may have been different when the learner ran the same function."""
+    for step in earlier:
+        if step.kind == "own" and LOOKS_AROUND.search(step.source):
+            names = asked.union(*(statement.uses for statement in relied_on))
+            code = re.sub(r'#.*|"""[\s\S]*?"""', "", excerpt(step.source, names))
+            if LOOKS_AROUND.search(code):
+                return Cause("an answer depends on the student's files or machine", sure=True)
+    made = (statement for statement in relied_on if statement.function or statement.assignment)
+    answers = asked | {step.grade_id for step in earlier}
+    for name, times in Counter(name for s in made for name in s.binds - answers).items():
+        if times > 1:
+            return Cause(f"an answer relies on {name}, which the notebook sets more than once")
+    return None
+
+
+def doubts(
+    notebook: NotebookNode, steps: Sequence[Step], cells: Mapping[str, CellResult]
+) -> tuple[str, ...]:
+    """A sentence for each cause that a person must weigh, with the points at stake."""
+    unsure = [cell for cell in cells.values() if cell.cause and not cell.cause.sure]
+    ticked = _ticked(notebook, steps) if unsure else set()
+    at_stake = defaultdict[str, float](float)
+    for name, cell in cells.items():
+        if cell.cause and cell.points < cell.max_points and (cell.cause.sure or name in ticked):
+            passed = "" if cell.cause.sure else ", though the saved notebook shows a pass"
+            at_stake[cell.cause.text + passed] += cell.max_points - cell.points
+    said = [f"{text} ({points:g} point{'s' * (points != 1)})" for text, points in at_stake.items()]
+    return tuple(said[:5])
+
+
+def _ticked(notebook: NotebookNode, steps: Sequence[Step]) -> set[str]:
+    """The tests that had passed when the notebook was saved. That earns nothing, but is a clue."""
+    marks = (mark for cell in notebook["cells"] for mark in saved_marks(cell).items())
+    passed = {exercise for exercise, state in marks if state == "passed"}
+    found = set()
+    for step in steps:
+        cell = notebook["cells"][step.index]
+        errors = any(output.get("output_type") == "error" for output in cell.get("outputs", []))
+        ran_clean = cell.get("execution_count") and not errors
+        if step.kind == "test" and (ran_clean or passed.intersection(step.exercises)):
+            found.add(step.grade_id)
+    return found

@@ -1,0 +1,33 @@
+"""Let `multiprocessing` work in the sandbox, without the memory that a whole machine shares."""
+
+import _multiprocessing
+import ctypes
+import mmap
+import multiprocessing.heap
+import os
+
+from mlnotes.grading.running.inside.syscalls import libc, succeed
+
+MOST_WORKERS = 8  # a pool has one a core, which on a large server would pass the limits
+
+
+class UnnamedLock(_multiprocessing.SemLock):
+    """Python's semaphore is a file in /dev/shm. This one is in memory that only forks inherit."""
+
+    def __new__(
+        cls, kind: int, value: int, maxvalue: int, *_: object, **__: object
+    ) -> "UnnamedLock":
+        memory = mmap.mmap(-1, mmap.PAGESIZE)
+        address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        succeed(libc().sem_init(ctypes.c_void_p(address), 1, value))
+        lock = cls._rebuild(address, kind, maxvalue, None)
+        lock.memory = memory
+        return lock
+
+
+def allow_pools() -> None:
+    """Call this once, in the warm process, on Linux."""
+    _multiprocessing.SemLock = UnnamedLock
+    multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+    cores = min(os.cpu_count() or 1, MOST_WORKERS)
+    vars(os).update(cpu_count=lambda: cores, process_cpu_count=lambda: cores)
