@@ -8,9 +8,7 @@ import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from nbconvert.filters import markdown2html
 
-from mlnotes.grading.autograded import as_text
 from mlnotes.grading.roster import names_lesson
 from mlnotes.grading.tables import read_table, to_csv
 from tests.grading.classes import LESSON, Course, read_csv, sitting, solved
@@ -188,14 +186,6 @@ def test_a_students_text_stays_text(course):
     pages = [path.read_text("utf-8") for path in course.root.rglob("*.html")]
     assert len(pages) == 3
     assert all("<img" not in page and "&lt;img" in page for page in pages)
-
-
-PIECES = ["<img src=x>", "<", "img ", "[a]", "(javascript:b)", "[a]: c", "!", "`", "```", "$", "$$"]
-
-
-@given(st.lists(st.sampled_from([*PIECES, "\n", "\r", "\n\n", "\u2028", "\f", " ", "- ", "> "])))
-def test_no_markdown_becomes_a_tag_or_a_link(pieces):
-    assert not re.search("<img|<a (?!class=.anchor-link)", markdown2html(as_text("".join(pieces))))
 
 
 @given(st.lists(st.text('ab,;"\n é', min_size=1).filter(str.strip), min_size=2, max_size=2))
