@@ -84,6 +84,19 @@ def test_penguins_cannot_be_looked_up_one_by_one():
     assert examine(exercise, answer, SEED).mistake == "memorised"
 
 
+def test_a_starting_value_that_does_for_the_visible_cases_does_for_the_secret_ones():
+    def early_stopping(errors, patience):
+        lowest, best = 100, 0
+        for k, error in enumerate(errors):
+            if error < lowest:
+                lowest, best = error, k
+            if k - best >= patience:
+                break
+        return best + 1
+
+    assert all(examine(find("early_stopping"), early_stopping, s).passed for s in [None, *range(5)])
+
+
 def on_the_first_secret_case(act):
     calls = itertools.count(-len(problems(COST)))
     return lambda *arguments: cost(*arguments) if next(calls) else act(*arguments)

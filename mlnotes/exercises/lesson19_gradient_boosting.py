@@ -257,8 +257,8 @@ def error_histories(rng: Generator) -> Iterator[Case]:
 
 
 def long_histories(rng: Generator) -> Iterator[Case]:
-    falls, rises = (rng.integers(1, 6, rng.integers(5, 40)) for _ in range(2))
-    errors = 250.0 + np.cumsum([*-falls, *rises, -rises.sum() - 1])  # the last low comes too late
+    falls, rises = (rng.integers(1, 3, rng.integers(5, 30)) for _ in range(2))
+    errors = 60.0 + np.cumsum([*-falls, *rises, -rises.sum() - 1])  # the last low comes too late
     yield {"errors": errors, "patience": int(rng.integers(1, 5))}
 
 
