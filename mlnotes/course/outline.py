@@ -26,6 +26,13 @@ class Place:
     names: frozenset[str] = frozenset()  # what an answer defines, and no other answer does
     test: "Place | None" = None  # the first test after an answer
 
+    @property
+    def name(self) -> str:
+        """What to call it in a sentence: not an id that nbgrader made up."""
+        if not self.label.startswith("cell-"):
+            return self.label
+        return min(self.names, default=f"no. {self.index + 1}")
+
 
 def grading(cell: NotebookNode) -> dict[str, Any]:
     """The cell's nbgrader metadata, which is empty if it has none."""

@@ -132,16 +132,16 @@ def _notes(
     for place in places:
         answer = answers.get(place)
         if place.role in ("answer", "test") and place not in traced and not answer:
-            notes.append(f"The {place.role} cell {place.label} was missing, and has been put in.")
+            notes.append(f"The {place.role} cell {place.name} was missing, and has been put in.")
         if answer is None:
             continue
         if answer.origin is not place and place in traced:
-            notes.append(f"The answer to {place.label} was in another cell, and has been moved.")
+            notes.append(f"The answer to {place.name} was in another cell, and has been moved.")
         if answer.cell["cell_type"] != place.cell["cell_type"] == "code":
-            notes.append(f"The answer to {place.label} was in a text cell, and is code again.")
+            notes.append(f"The answer to {place.name} was in a text cell, and is code again.")
         if any(is_attempt(piece, place) and is_finished(piece, place) for piece in own):
             notes.append(
-                f"{place.label} has several answers. The one in its answer cell counts, "
+                f"{place.name} has several answers. The one in its answer cell counts, "
                 "and the others are kept as added cells."
             )
     for piece in own:
@@ -153,5 +153,5 @@ def _notes(
                 "and is kept as an added cell."
             )
         elif piece.origin and piece.origin.role == "test":
-            notes.append(f"The test cell {piece.origin.label} was edited, and has been restored.")
+            notes.append(f"The test cell {piece.origin.name} was edited, and has been restored.")
     return notes

@@ -2,14 +2,16 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Set
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Set
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 
 from nbformat import NotebookNode
 from nbgrader import utils
+
+from mlnotes.grading.running.jobs import Model
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Assignment:
     files: list[Path]
     stamp: str
     refusal: str = ""
+    solutions: Mapping[str, str] = field(default_factory=dict)  # none for a lesson as shipped
 
     @property
     def key(self) -> str:
@@ -40,6 +43,14 @@ class Assignment:
     def tests(self) -> dict[str, str]:
         """The source of each cell that the grader marks."""
         return {grade_id(c): c.source for c in self.edition.cells if is_test(c)}
+
+    @cached_property
+    def model(self) -> Model | None:
+        cells = [
+            NotebookNode(cell, source=self.solutions.get(grade_id(cell), cell.source))
+            for cell in self.edition.cells
+        ]
+        return Model(NotebookNode(cells=cells)) if self.solutions else None
 
     @cached_property
     def blanks(self) -> dict[str, str]:

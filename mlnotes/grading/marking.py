@@ -102,7 +102,14 @@ class Marker:
                 rebuilt.notebook, rebuilt.added, assignment.unanswered(rebuilt.notebook)
             )
             shown = frozenset(at for cell, answers in marked if not is_test(cell) for at in answers)
-            yield Job(file.id, rebuilt.notebook, assignment.files, added=rebuilt.added, shown=shown)
+            yield Job(
+                file.id,
+                rebuilt.notebook,
+                assignment.files,
+                added=rebuilt.added,
+                shown=shown,
+                model=assignment.model,
+            )
 
     def accept(self, result: Result) -> None:
         file, rebuilt = self.running.pop(result.key)

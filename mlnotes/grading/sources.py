@@ -30,7 +30,8 @@ class Unusable(Exception):
 def load(path: Path, files: list[Path], config: Config, root: Path) -> Assignment:
     """Read a source notebook of the course in `root`."""
     try:
-        notebook = read_file(NOTEBOOKS / path.name) if _as_shipped(path) else _cleared(path, config)
+        shipped = _as_shipped(path)
+        notebook = read_file(NOTEBOOKS / path.name) if shipped else _cleared(path, config)
         header, footer = [
             _cleared(root / name, config).cells if name else list[NotebookNode]()
             for name in (config.IncludeHeaderFooter.get(end) for end in ("header", "footer"))
@@ -49,9 +50,10 @@ def load(path: Path, files: list[Path], config: Config, root: Path) -> Assignmen
     stamp = digest(scored, [digest(file.read_bytes()) for file in contents if file.is_file()])
     notebook.cells = [*header, *notebook.cells, *footer]
     _mark_secrets(notebook, config)
-    return Assignment(
-        path.parent.name, path.stem, notebook, files, stamp, _refusal(notebook, config)
-    )
+    answers = [] if shipped else filter(utils.is_solution, read_file(path).cells)
+    solutions = {grade_id(cell): cell.source for cell in answers}
+    refusal = _refusal(notebook, config)
+    return Assignment(path.parent.name, path.stem, notebook, files, stamp, refusal, solutions)
 
 
 def copies(loaded: Mapping[Path, Assignment]) -> dict[Path, Path]:

@@ -133,7 +133,7 @@ def _score(row: Standing, run: Any, held: list[str], settled: bool) -> list[str]
         f"{count(unmarked, 'answer')} to mark in Formgrader" * bool(unmarked),
         f"{count(run.doubted, 'manual mark')} to confirm: {CHANGED}" * bool(run.doubted),
         "flagged in Formgrader" * bool(run.flagged),
-        *row.remarks,
+        *(text for text in row.remarks if settled or text[1:-1] not in " ".join(held)),
     ]
 
 

@@ -75,6 +75,18 @@ def test_a_package_that_the_assignment_needs_holds_whoever_it_cost_points(course
     assert "absent is not installed" in rows["uses"]["note"]
 
 
+def test_an_error_that_stops_the_model_answer_too_is_held(course):
+    notebook = exam()
+    hidden = "import numpy as np\nassert np.round(double(2), places=1) == 4"
+    cell(notebook, "test_double").source = cell(notebook, "test_double").source.replace(
+        "assert double(1234)", f"{hidden}\nassert double(1234)"
+    )
+    files = {ONE: sitting(why=BLANK), "two/a.ipynb": sitting("x / 0", BLANK)}
+    rows = course.set_exam(notebook).grade(files)
+    assert statuses(rows) == {"one": ("0", "needs review"), "two": ("0", "graded")}
+    assert "model answer" in rows["one"]["note"] and "places" not in rows["one"]["note"]
+
+
 def in_r(notebook):
     notebook.metadata.kernelspec = {"name": "ir", "display_name": "R", "language": "R"}
 

@@ -36,6 +36,14 @@ class Limits:
     disk: int = 256 * 1024**2
 
 
+@dataclass
+class Model:
+    """The assignment with the instructor's answers in it. It is run once, if it is ever needed."""
+
+    notebook: NotebookNode
+    errors: dict[str, str] | None = None  # by test
+
+
 @dataclass(frozen=True)
 class Job:
     """A rebuilt notebook. It runs in a scratch folder with a copy of `files`, or in `folder`.
@@ -49,6 +57,7 @@ class Job:
     folder: Path | None = None
     added: frozenset[int] = frozenset()
     shown: frozenset[int] = frozenset()
+    model: Model | None = None
 
 
 @dataclass(frozen=True)
@@ -73,6 +82,7 @@ class CellResult:
     mistake: str | None = None
     text: str = ""
     cause: Cause | None = None
+    error: str = ""  # what stopped a plain test, if not an assertion; it may quote a hidden one
 
 
 @dataclass(frozen=True)

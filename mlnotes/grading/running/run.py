@@ -86,13 +86,14 @@ class Run:
         self.done.add(step.index)
         lacks, stale = text_of(reply, "lacks", 200), text_of(reply, "stale", 200)
         cause = Cause(lacks, sure=True) if lacks else Cause(stale) if stale else None
+        error = text_of(reply, "error", 2000)
         if step.kind == "test":
             cell = mark(step, reply, self.seed)
             if not cell.passed and cell.mistake != "not_started":
-                cell = self.explained(step, replace(cell, cause=cause), reply)
+                cell = self.explained(step, replace(cell, cause=cause, error=error), reply)
             self.cells[step.index] = cell
             return
-        if error := text_of(reply, "error", 2000):
+        if error:
             undone = parse(text_of(reply, "undone", len(step.source))).binds
             self.setbacks[step.index] = Setback(step, undone, error, cause)
         if output := text_of(reply, "output", self.room + 1):
@@ -116,7 +117,7 @@ class Run:
             if leads_up or setback.left_out(undefined):
                 stopped = f"{setback.step.title} stopped: {setback.error}"
                 cell = replace(cell, text=f"{cell.text}\n\nBefore that, {stopped}")
-        if cell.cause or cell.mistake in ("reads_global", "calls_reference", "memorized"):
+        if cell.cause or cell.mistake in ("reads_global", "calls_reference", "memorised"):
             return cell
         return replace(cell, cause=cause_of(test, undefined, earlier, self.setbacks.values()))
 
@@ -139,7 +140,8 @@ class Run:
             self.say(step, f"[this cell {what}]")
         elif not repeated:
             self.budget.hung = True
-            self.cells[step.index] = replace(self.stopped(step, ending, what, ran), cause=cause)
+            cell = self.stopped(step, ending, what, ran)
+            self.cells[step.index] = replace(cell, cause=cause, error=f"it {what}")
 
     def stopped(self, test: Step, ending: str, what: str, ran: bool) -> CellResult:
         """The mark for a test that was cut short."""
@@ -149,8 +151,7 @@ class Run:
         self.own_words.add(test.index)
         if not ran:
             return failure(test, "not_run", "This test did not run: the time was up before it.")
-        name = ", ".join(test.exercises) if test.visible == test.source else ""
-        text = f"✗ {name or test.grade_id}: your code {what} during this test."
+        text = f"Your code {what} during this test."
         advice = "\n  Look for a loop whose condition never becomes false." * (ending == "timeout")
         return failure(test, mistake, text + advice)
 

@@ -44,10 +44,9 @@ class Step:
 
     @property
     def title(self) -> str:
-        if self.kind == "test":
-            return f"the test {self.grade_id}"
-        named = self.grade_id and not self.grade_id.startswith("cell-")
-        return f"the answer to {self.grade_id}" if named else f"cell {self.index + 1}"
+        if not self.grade_id or self.grade_id.startswith("cell-"):
+            return f"cell {self.index + 1}"
+        return f"the {'test' if self.kind == 'test' else 'answer to'} {self.grade_id}"
 
     @property
     def visible(self) -> str:

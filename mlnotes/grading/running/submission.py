@@ -6,7 +6,7 @@ from itertools import islice
 
 from mlnotes.grading.running.budget import Budget
 from mlnotes.grading.running.causes import doubts
-from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
+from mlnotes.grading.running.jobs import Cause, CellResult, Job, Limits, Model, Result
 from mlnotes.grading.running.kernel import Kernel
 from mlnotes.grading.running.readings import answers_alone, misses_helpers, second_tries
 from mlnotes.grading.running.run import Run
@@ -32,6 +32,8 @@ def run_submission(
     earned = sum(cell.points for cell in cells.values())
     _reread(job, steps, cells, runner(Budget(limits.seconds)))
     troubles += [REREAD] * (sum(cell.points for cell in cells.values()) > earned)
+    if job.model:
+        _compare(job.model, cells, runner(Budget(limits.seconds)))
     trouble, held = "; ".join(troubles) or None, doubts(job.notebook, steps, cells)
     return Result(job.key, cells, run.outputs, trouble, held, run.displays)
 
@@ -60,6 +62,24 @@ def _reread(job: Job, steps: list[Step], cells: dict[str, CellResult], runner: R
     for name, source in islice(open_tries, MOST_SECOND_TRIES):
         if improves(swaps | {name: source}):
             swaps[name] = source
+
+
+def _compare(model: Model, cells: dict[str, CellResult], runner: Runner) -> None:
+    """An error that also stops the instructor's own answer says nothing about the student's."""
+    for name, cell in cells.items():
+        if cell.error and not (cell.cause and cell.cause.sure):
+            if model.errors is None:
+                model.errors = _errors(runner(steps_of(model.notebook)))
+            if model.errors.get(name) == cell.error:
+                kind = cell.error.partition(":")[0]
+                cause = Cause(f"the model answer fails here in the same way: {kind}", sure=True)
+                cells[name] = replace(cell, cause=cause)
+
+
+def _errors(run: Run) -> dict[str, str]:
+    """What stopped each test. Answers that are themselves unfinished are no model of anything."""
+    unfinished = any(setback.step.grade_id for setback in run.setbacks.values())
+    return {} if unfinished else {name: cell.error for name, cell in run.marks().items()}
 
 
 def _discreetly(steps: list[Step], runner: Runner) -> Run:

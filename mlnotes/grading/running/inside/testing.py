@@ -134,4 +134,5 @@ def report(error: BaseException, source: str) -> dict[str, Any]:
             f"✗ {error.name}: it is not defined.\n"
             "  Its answer cell has an error, or gives it another name."
         )
-    return clues(error) | {"mistake": mistake, "text": text}
+    stopped = "" if isinstance(error, AssertionError) else text.partition("\n")[0]
+    return clues(error) | {"mistake": mistake, "text": text, "error": stopped}
