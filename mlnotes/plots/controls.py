@@ -39,7 +39,8 @@ def player(label: str, first: int, last: int, start: int, interval: int = 80) ->
     widget = widgets.IntSlider(value=start, min=first, max=last, **look(label))
     play = widgets.Play(value=start, min=first, max=last, interval=interval, show_repeat=False)
     widgets.jslink((play, "value"), (widget, "value"))
-    return Control(widgets.HBox([play, widget]), widget, list(range(first, last + 1)))
+    view = widgets.Box([play, widget], layout=widgets.Layout(flex_flow="row wrap"))
+    return Control(view, widget, list(range(first, last + 1)))
 
 
 def choice(label: str, options: Iterable[str], start: str | None = None) -> Control:

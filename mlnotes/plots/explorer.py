@@ -10,10 +10,27 @@ import ipywidgets as widgets
 
 from mlnotes.plots.animation import Stage
 from mlnotes.plots.controls import Control
+from mlnotes.plots.still import LEGIBLE, WAKE
 from mlnotes.plots.style import Picture
 
 Update: TypeAlias = Callable[..., str]  # takes each control's value by name; returns the caption
 Scene: TypeAlias = Callable[[Picture], Update]
+
+# In a narrow window a label goes above its slider, and the picture scrolls. A note shows when true.
+_NOTES = """<style>
+.mlnotes-explorer {{container-type: inline-size}}
+.mlnotes-explorer .widget-inline-hbox .widget-readout {{flex: none; max-width: none}}
+@container (width < 350px) {{
+  .mlnotes-explorer .widget-slider {{flex-wrap: wrap; height: auto}}
+  .mlnotes-explorer .widget-slider .widget-label {{flex: 100%; text-align: left}}
+  .mlnotes-explorer .widget-slider .slider-container {{flex: 1 1 0}}
+}}
+.mlnotes-asleep, .mlnotes-wider-{least} {{display: none; font-style: italic; line-height: 1.5}}
+.jupyter-widgets-disconnected .mlnotes-asleep {{display: block}}
+@container (width < {least}px) {{.mlnotes-wider-{least} {{display: block}}}}
+</style>
+<div class="mlnotes-wider-{least}">Scroll the picture sideways to see the rest.</div>
+<div class="mlnotes-asleep">{wake}</div>"""
 
 
 class Explorer:
@@ -38,13 +55,16 @@ class Explorer:
         self.update = scene(self.stage.figure)
         width, height = self.stage.canvas.get_width_height()
         self.image = widgets.Image(format="jpeg", width=width, height=height)
-        self.image.layout = widgets.Layout(max_width="100%", height="auto", align_self="flex-start")
+        least = round(LEGIBLE * width)
+        self.image.layout = widgets.Layout(min_width=f"{least}px", max_width="100%", height="auto")
         self.image.add_class("mlnotes-frame")
         self.caption, self.readout = "", widgets.HTML()
         self.redraw()
         views = [control.view for control in controls.values()]
         row = widgets.Box(views, layout=widgets.Layout(flex_flow="row wrap"))
-        self.widget = widgets.VBox([row, self.image, self.readout])
+        frame = widgets.Box([self.image], layout=widgets.Layout(display="block", overflow="auto"))
+        notes = widgets.HTML(_NOTES.format(least=least, wake=WAKE), layout={"min_height": "0"})
+        self.widget = widgets.VBox([row, frame, notes, self.readout]).add_class("mlnotes-explorer")
         for control in controls.values():
             control.holder.observe(self.follow, "value")
 
