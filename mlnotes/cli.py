@@ -65,6 +65,8 @@ def _parser() -> ArgumentParser:
 
     reset = add(_reset, "reset", "Make a lesson blank again, keeping a backup.")
     reset.add_argument("notebook", type=Path, metavar="NOTEBOOK", help="or a lesson's number")
+    for child in (update, reset):
+        child.add_argument("--force", action="store_true", help="even if it is open in JupyterLab")
 
     add_lab(_teach, "teach", "Make an nbgrader course in DIR and open Formgrader.", "my-class")
 
@@ -129,13 +131,13 @@ def _check(args: Namespace) -> int:
 def _update(args: Namespace) -> int:
     from mlnotes.course.folder import default_folder, update
 
-    return 0 if update(args.folder or default_folder()) else 1
+    return 0 if update(args.folder or default_folder(), args.force) else 1
 
 
 def _reset(args: Namespace) -> int:
     from mlnotes.course.folder import reset
 
-    reset(args.notebook)
+    reset(args.notebook, args.force)
     return 0
 
 

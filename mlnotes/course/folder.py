@@ -8,7 +8,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from mlnotes.course import storage
+from mlnotes.course import storage, tabs, ticks
 from mlnotes.course.lessons import PATTERN, CourseError
 from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
@@ -18,7 +18,7 @@ from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 DEFAULT = Path("my-course")
 _SHARE = 0.25  # a scratch notebook with a few cells pasted from a lesson is not that lesson
-_RELOAD = "If a changed lesson is open in JupyterLab, choose File > Reload Notebook from Disk."
+_RELOAD = "If an editor still shows the old copy, close it there and open the lesson again."
 
 
 def lesson_files() -> list[Path]:
@@ -48,6 +48,21 @@ def lesson_of(
 ) -> str | None:
     """The lesson that a file holds: by its content, or else by its name."""
     return recognize(notebook, lessons, _SHARE) or (path.stem if path.stem in lessons else None)
+
+
+def last_lesson(folder: Path) -> str:
+    """The file of the lesson that was in front, or else the last one saved, or else the first."""
+    files, front = notebooks_in(folder), folder / tabs.last_in_front(folder)
+    lessons, first = editions(), lesson_files()[0].name
+    # The first lesson holds the table of progress, so it is saved on the way to any other.
+    files.sort(key=lambda path: (path.name != first, path.exists() and path.stat().st_mtime))
+    for path in sorted(reversed(files), key=lambda path: path != front):
+        with suppress(Unreadable):
+            notebook = read_file(path)
+            name = lesson_of(path, notebook, lessons)
+            if name and (path == front or notebook.cells != lessons[name].cells):
+                return path.name
+    return first
 
 
 def meant_by(path: Path) -> list[Path]:
@@ -84,7 +99,7 @@ def copy_missing(folder: Path) -> list[Path]:
     return [copy for copy, path in copies.items() if storage.create(copy, path.read_bytes())]
 
 
-def update(folder: Path) -> bool:
+def update(folder: Path, force: bool = False) -> bool:
     """Rebuild each lesson in `folder` on its newest edition. False if one had to be left alone."""
     _refuse_bundled(folder)
     if not folder.is_dir():
@@ -98,11 +113,11 @@ def update(folder: Path) -> bool:
                 print(f"{path.name}: not a lesson, left as it is.")
                 continue
             present.add(name)
-            if _update_file(path, notebook, lessons[name]):
+            if _update_file(path, notebook, lessons[name], force):
                 updated += 1
             else:
                 current += 1
-        except (Unreadable, OSError) as error:
+        except (CourseError, OSError) as error:
             print(f"{path.name}: left as it is. {error}")
             failed += 1
     if not present and not failed:
@@ -117,12 +132,15 @@ def update(folder: Path) -> bool:
     return not failed
 
 
-def _update_file(path: Path, notebook: NotebookNode, edition: NotebookNode) -> bool:
+def _update_file(path: Path, notebook: NotebookNode, edition: NotebookNode, force: bool) -> bool:
     rebuilt = rebuild(notebook, edition)
     if _substance(rebuilt.notebook) == _substance(notebook):
         return False
+    if not force and (reason := tabs.why_in_use(path)):
+        raise CourseError(reason)
     text = nbformat.v4.writes(rebuilt.notebook) + "\n"
     backup = storage.back_up(path)
+    ticks.remember(path.parent, rebuilt.notebook, ticks.verdicts(notebook))
     storage.write(path, text.encode("utf-8", "backslashreplace"))
     print(f"{path.name}: updated. The old copy is {backup}")
     for note in rebuilt.notes:
@@ -138,7 +156,7 @@ def _substance(notebook: NotebookNode) -> list[tuple]:
     ]
 
 
-def reset(path: Path) -> None:
+def reset(path: Path, force: bool = False) -> None:
     """Make a lesson blank again, keeping a backup of what was there."""
     (path, *others), lessons = meant_by(path), editions()
     if path.is_dir():
@@ -160,6 +178,8 @@ def reset(path: Path) -> None:
         ) from error
     if name is None:
         raise CourseError(f"{path} is not a lesson, and is left as it is.")
+    if not force and (reason := tabs.why_in_use(path)):
+        raise CourseError(f"{path}: left as it is. {reason}")
     blank = (NOTEBOOKS / f"{name}.ipynb").read_bytes()
     if path.read_bytes() == blank:
         print(f"{path}: already blank.")

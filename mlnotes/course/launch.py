@@ -6,6 +6,7 @@ import signal
 import sysconfig
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import zmq
 from ipykernel.kernelspec import write_kernel_spec
@@ -13,8 +14,11 @@ from jupyter_server import serverapp
 from jupyterlab.labapp import LabApp
 from traitlets.config import Config
 
-from mlnotes.course.folder import copy_missing, default_folder, lesson_files
+from mlnotes.course.folder import copy_missing, default_folder, last_lesson, lesson_files
 from mlnotes.course.lessons import CourseError
+from mlnotes.course.progress import SERVED
+from mlnotes.course.server import Lessons, extend
+from mlnotes.course.tabs import WORKSPACES
 
 _NBGRADER_TOOLS = ("assignment_list", "course_list", "formgrader", "validate_assignment")
 
@@ -31,7 +35,7 @@ _SETTINGS = {
 
 
 def start(folder: Path | None, options: list[str]) -> int:
-    """Copy the missing lessons into `folder`, and open JupyterLab there on the first one."""
+    """Copy the missing lessons into `folder`, and open JupyterLab where the learner left off."""
     folder = folder or default_folder()
     if not lesson_files():
         raise CourseError(
@@ -39,7 +43,7 @@ def start(folder: Path | None, options: list[str]) -> int:
         )
     if copied := copy_missing(folder):
         print(f"Copied {len(copied)} lesson{'s' * (len(copied) > 1)} into {folder.resolve()}")
-    return open_lab(folder, options, f"/lab/tree/{lesson_files()[0].name}", nbgrader=False)
+    return open_lab(folder, options, f"/lab/tree/{quote(last_lesson(folder))}", nbgrader=False)
 
 
 def split_folder(arguments: list[str]) -> tuple[Path | None, list[str]]:
@@ -69,6 +73,9 @@ def open_lab(folder: Path, options: list[str], url: str, *, nbgrader: bool = Tru
         _prepend("PATH", sysconfig.get_path("scripts"))  # for `mlnotes` in JupyterLab's terminal
         arguments = [f"--ServerApp.root_dir={folder}", *options]
         server = LabApp.initialize_server(argv=arguments, config=_config(url, nbgrader))
+        if not nbgrader:
+            os.environ[SERVED] = str(folder)
+            extend(server)
         # One Ctrl-C stops the server and its kernels, on every system and with no question asked.
         signal.signal(signal.SIGINT, lambda *_: server.stop(from_signal=True))
         server.start()
@@ -88,6 +95,9 @@ def _config(url: str, nbgrader: bool) -> Config:
         config.ServerApp.terminado_settings = {"shell_command": [os.environ.get("SHELL", "sh")]}
     if zmq.has("curve"):
         config.MappingKernelManager.transport_encryption = "auto"  # else every kernel warns
+    if not nbgrader:  # a learner's folder, which remembers its own tabs
+        config.ServerApp.contents_manager_class = Lessons
+        config.LabApp.workspaces_dir = str(WORKSPACES.absolute())
     config.LabApp.default_url = url
     config.LabApp.news_url = None
     config.LabApp.check_for_updates_class = "jupyterlab.NeverCheckForUpdate"
@@ -97,7 +107,8 @@ def _config(url: str, nbgrader: bool) -> Config:
 
 def _write_defaults(folder: Path, nbgrader: bool) -> None:
     """Write what Jupyter reads only from files: the kernel, and the settings of the page."""
-    write_kernel_spec(folder / "kernels" / "python3")  # found before any other `python3`
+    kernel = folder / "kernels" / "python3"  # found before any other `python3`
+    write_kernel_spec(kernel, extra_arguments=[] if nbgrader else ["--ext=mlnotes.course.kernel"])
     disabled = {"@jupyterlab/extensionmanager-extension": True, "@jupyter/nbgrader": not nbgrader}
     page = {"disabledExtensions": disabled, "buildCheck": False}
     (folder / "labconfig").mkdir()

@@ -1,18 +1,23 @@
 """The learner's progress through the course, read from the checks saved in their notebooks."""
 
+import hashlib
+import os
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
 from nbformat import NotebookNode
 
+from mlnotes.course import ticks
 from mlnotes.course.folder import editions, lesson_of, notebooks_in
-from mlnotes.course.marks import saved_marks
 from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
+from mlnotes.exercises import session
 
+SERVED = "MLNOTES_FOLDER"  # the variable in which `mlnotes start` names the folder that it serves
 _HEADING = re.compile(r"^```[\s\S]*?^```|^#{1,6} +(.+?)[ #]*$", re.MULTILINE)
 _SIGNS = {"passed": "✓", "failed": "✗", "not started": "○"}
 # JupyterLab's theme supplies the colours. The shapes say the same to those who cannot see them.
@@ -57,6 +62,8 @@ class Progress:
 
     lessons: tuple[Lesson, ...]
     unreadable: tuple[str, ...]
+    counted: datetime
+    version: str | None  # of the folder, if `mlnotes start` is serving it and can count again
 
     @property
     def passed(self) -> int:
@@ -84,18 +91,25 @@ class Progress:
         return "\n".join([*lines, *self.unreadable])
 
     def _repr_html_(self) -> str:
+        script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+        return f"{self.table()}<script>{script}</script>" if self.version else self.table()
+
+    def table(self) -> str:
         rows = "".join(map(_row, self.lessons))
         onward = "You have finished the course."
         if self.next:
             lesson, step = self.next
             where = f"<code>{escape(step.name)}</code> in lesson {lesson.number}"
             onward = f"Next: {lesson.link(where, step)}"
+        live = f' class="mlnotes-progress" data-version="{self.version}"' if self.version else ""
+        again = "" if self.version else " Run this cell to count again."
         return (
+            f"<div{live}>"
             f"<p><strong>{self.passed} of {self.total} exercises passed.</strong> {onward}</p>"
             f'<table style="margin-left: 0; font-size: 100%">{rows}</table>'
             + "".join(f"<p>{escape(problem)}</p>" for problem in self.unreadable)
-            + "<p><small>✓ passed &ensp; ✗ not right yet &ensp; ○ not started. This counts saved "
-            "work: save a lesson, then run this cell again.</small></p>"
+            + "<p><small>✓ passed &ensp; ✗ not right yet &ensp; ○ not checked yet. This is the "
+            f"work saved by {self.counted:%H:%M on %d %B %Y}.{again}</small></p></div>"
         )
 
 
@@ -116,19 +130,26 @@ def _row(lesson: Lesson) -> str:
 
 def progress(folder: str | Path = ".") -> Progress:
     """How far the notebooks saved in `folder` have come. Nothing is run, and nothing is written."""
-    lessons = editions()
+    folder, lessons = Path(folder), editions()
+    current = version(folder) if os.environ.get(SERVED) == str(folder.resolve()) else None
     best = {name: _lesson(name, blank, f"{name}.ipynb", {}) for name, blank in lessons.items()}
     unreadable = []
-    for path in notebooks_in(Path(folder)):
+    for path in notebooks_in(folder):
         try:
             notebook = read_file(path)
         except Unreadable as error:
             unreadable.append(f"{path.name} is not counted. {error}")
             continue
         if name := lesson_of(path, notebook, lessons):
-            copy = _lesson(name, lessons[name], path.name, _marks(notebook))
-            best[name] = max(best[name], copy, key=lambda c: _merit(c, Path(folder), name))
-    return Progress(tuple(best.values()), tuple(unreadable))
+            copy = _lesson(name, lessons[name], path.name, _marks(path, notebook, lessons[name]))
+            best[name] = max(best[name], copy, key=lambda c: _merit(c, folder, name))
+    return Progress(tuple(best.values()), tuple(unreadable), datetime.now(), current)
+
+
+def version(folder: Path) -> str:
+    """A word that changes whenever a notebook in `folder` is saved, renamed or removed."""
+    files = [(path.name, path.stat().st_mtime_ns) for path in notebooks_in(folder) if path.exists()]
+    return hashlib.sha256(ascii(files).encode()).hexdigest()[:16]
 
 
 def _merit(copy: Lesson, folder: Path, name: str) -> tuple[int, int, bool, bool]:
@@ -137,11 +158,15 @@ def _merit(copy: Lesson, folder: Path, name: str) -> tuple[int, int, bool, bool]
     return copy.passed, tried, (folder / copy.file).exists(), copy.file == f"{name}.ipynb"
 
 
-def _marks(notebook: NotebookNode) -> dict[str, str]:
-    """What each check said: the lesson's own, or else one that the learner ran elsewhere."""
-    marks = {}
-    for cell in sorted(notebook.cells, key=lambda cell: bool(grading(cell).get("grade"))):
-        marks.update({n: s for n, s in saved_marks(cell).items() if s != "not started"})
+def _marks(path: Path, notebook: NotebookNode, edition: NotebookNode) -> dict[str, str]:
+    """The last word on each exercise: remembered, saved, or said in this kernel since the save."""
+    known = ticks.remembered(path.parent) - set(ticks.fingerprints(edition).values())
+    marks = {name: "passed" for name, word in ticks.fingerprints(notebook).items() if word in known}
+    marks |= ticks.verdicts(notebook)
+    if path.parent.resolve() == Path.cwd():
+        for name, (verdict, when) in session.latest.items():
+            if when > path.stat().st_mtime and verdict.mistake != "not_started":
+                marks[name] = "passed" if verdict.passed else "failed"
     return marks
 
 

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 BACKUPS = "backups"
+PRIVATE = ".mlnotes"  # beside the lessons: what is remembered between visits, and holds no work
 
 
 def write(path: Path, data: bytes, *, sync: bool = True) -> None:

@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+import time
 from collections import Counter
 from contextlib import redirect_stderr, redirect_stdout
 from typing import Any
@@ -13,10 +14,11 @@ from mlnotes.checking.attempt import problems
 from mlnotes.checking.exercise import Function
 from mlnotes.checking.report import paragraph
 from mlnotes.checking.running import Printout
-from mlnotes.checking.showing import congratulate, illustrate, say
+from mlnotes.checking.showing import congratulate, illustrate, in_notebook, say
 from mlnotes.checking.values import like
 from mlnotes.exercises import find
 
+latest: dict[str, tuple[Verdict, float]] = {}  # what each check said in this notebook, and when
 _passed: dict[str, Function] = {}
 _hints_given: Counter[str] = Counter()
 _UNHEARD = Printout()
@@ -26,6 +28,8 @@ def check(name: str, answer: Any) -> None:
     """Confirm that the answer is right, or raise CheckFailed with the reason that it is not."""
     exercise = _named(name)
     verdict = examine_and_record(exercise, answer)
+    if in_notebook() and getattr(answer, "__name__", name) == name:  # not an experiment
+        latest[name] = verdict, time.time()
     if not verdict.passed:
         illustrate(exercise, verdict)
         raise CheckFailed(verdict.text, verdict.mistake)

@@ -40,7 +40,7 @@ DRAG = """async (slider) => {
 
 
 def open_lesson(page, server, file):
-    page.goto(f"{server.url}/lab/tree/{file}?token={server.token}")
+    page.goto(f"{server.url}/lab/tree/{file}?reset&token={server.token}")  # with no other tab
     expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
 
 

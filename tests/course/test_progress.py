@@ -1,4 +1,16 @@
+import os
+from contextlib import suppress
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from mlnotes import CheckFailed, check
+from mlnotes.course import folder, ticks
+from mlnotes.course.lessons import blank
 from mlnotes.course.progress import progress
+from mlnotes.exercises import session
+from tests.course import samples
 from tests.course.samples import answered, at, lesson, show, strip, to_bytes
 
 
@@ -41,3 +53,74 @@ def test_an_unreadable_notebook_is_named(course):
     report = progress(course)
     assert report.total == 6
     assert "01_doubling.ipynb is not counted. The file is empty" in repr(report)
+
+
+@pytest.mark.parametrize(
+    ("then", "passed"),
+    [
+        (saved(), 1),
+        (saved(double="○"), 1),
+        (saved(double="✗"), 0),
+        (answered(lesson(), double=samples.WRONG), 0),
+        (lesson(), 0),
+    ],
+)
+def test_a_pass_lasts_for_as_long_as_its_answer(course, then, passed):
+    for notebook in saved(double="✓"), then:
+        ticks.remember(course, notebook, ticks.verdicts(notebook))
+    samples.cell(then, "check_double").outputs = []
+    (course / "01_doubling.ipynb").write_bytes(to_bytes(then))
+    assert progress(course).passed == passed
+
+
+def test_a_tick_for_an_answer_in_another_cell_does_not_survive_a_reset(course):
+    ticks.remember(course, lesson(), {"double": "passed"})
+    assert progress(course).passed == 0
+
+
+EDITS = [
+    lambda notebook, index: samples.duplicate(notebook, index),
+    lambda notebook, index: samples.duplicate(notebook, index, index).update(outputs=[]),
+    lambda notebook, index: samples.duplicate(notebook, index, 99),
+    lambda notebook, index: notebook.cells[index].update(
+        source=f"{notebook.cells[index].source}  # mine"
+    ),
+    lambda notebook, index: notebook.cells.append(notebook.cells.pop(index)),
+]
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.tuples(st.sampled_from(EDITS), st.sampled_from(list(samples.ANSWERS))), max_size=4),
+    st.sampled_from([lambda notebook: notebook, strip, samples.as_colab, samples.as_vs_code]),
+)
+def test_an_update_loses_no_tick(course, edits, editor):
+    ticks.remember(course, saved(), dict.fromkeys(samples.ANSWERS, "failed"))
+    notebook = answered(lesson(words="Older"))
+    for name, sign in ("double", "✓"), ("halve", "✓"), ("which", "✗"):
+        show(notebook, name, sign)
+    for edit, name in edits:
+        edit(notebook, at(notebook, f"check_{name}"))
+    (course / "01_doubling.ipynb").write_bytes(to_bytes(editor(notebook)))
+    assert progress(course).passed == 2
+    assert folder.update(course)
+    assert progress(course).passed == 2
+
+
+def test_a_check_run_since_the_last_save_counts_but_an_experiment_does_not(tmp_path, monkeypatch):
+    def feature_means(X):
+        return X.mean(axis=0)
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(session, "in_notebook", lambda: True)
+    monkeypatch.setattr(session, "latest", {})
+    monkeypatch.setattr(session, "_passed", {})
+    file = tmp_path / "00_start_here.ipynb"
+    file.write_bytes(to_bytes(blank(file.stem)))
+    check("feature_means", feature_means)
+    with suppress(CheckFailed):
+        check("feature_means", lambda X: X.mean(axis=1))
+    assert progress().passed == 1
+    later = session.latest["feature_means"][1] + 1
+    os.utime(file, (later, later))  # as when it is reset
+    assert progress().passed == 0

@@ -1,0 +1,53 @@
+"""Which answers have passed, remembered beside the lessons.
+
+A check's tick is an output, and outputs come and go: Run All clears them first, and a save may
+fall in the middle of it. So a pass is remembered for as long as its answer stays the same.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from mlnotes.course import storage
+from mlnotes.course.marks import saved_marks
+from mlnotes.course.outline import grading, plain
+
+_FILE = Path(storage.PRIVATE, "passed.txt")
+
+
+def verdicts(notebook: NotebookNode) -> dict[str, str]:
+    """What each check said: the lesson's own, or else one that the learner ran elsewhere."""
+    marks = {}
+    for cell in sorted(notebook.cells, key=lambda cell: bool(grading(cell).get("grade"))):
+        marks.update({n: s for n, s in saved_marks(cell).items() if s != "not started"})
+    return marks
+
+
+def fingerprints(notebook: NotebookNode) -> dict[str, str]:
+    """For each exercise, a word that changes whenever its answer cell does."""
+    answers = {
+        str(marks.get("grade_id")): plain(cell.source)
+        for cell in notebook.cells
+        if (marks := grading(cell)).get("solution")
+    }
+    return {
+        name: hashlib.sha256(ascii((name, answer)).encode()).hexdigest()[:16]
+        for name, answer in answers.items()
+    }
+
+
+def remembered(folder: Path) -> set[str]:
+    """The fingerprints of the answers that have passed in `folder`."""
+    file = folder / _FILE
+    return set(file.read_text("ascii", "ignore").split()) if file.is_file() else set()
+
+
+def remember(folder: Path, notebook: NotebookNode, marks: Mapping[str, str]) -> None:
+    """Note the answers in `notebook` that have passed, and forget those that have since failed."""
+    answers, before = fingerprints(notebook).items(), remembered(folder)
+    passed = {word for name, word in answers if marks.get(name) == "passed"}
+    failed = {word for name, word in answers if marks.get(name) == "failed"}
+    if (after := (before | passed) - failed) != before:
+        storage.write(folder / _FILE, "\n".join(sorted(after)).encode())
