@@ -53,7 +53,7 @@ def hint(name: str) -> None:
         f"Hint {number} of {len(hints)} for {name}\n{_indented(hints[number - 1])}"
         for number in range(step, 0, -1)
     ]
-    more = ["Run this again for the next hint."] if step < len(hints) else []
+    more = ["  Run this again for the next hint."] if step < len(hints) else []
     say("\n\n".join([*given, *more]))
 
 

@@ -27,6 +27,8 @@ _NOTES = """<style>
 }}
 .mlnotes-asleep, .mlnotes-wider-{least} {{display: none; font-style: italic; line-height: 1.5}}
 .jupyter-widgets-disconnected .mlnotes-asleep {{display: block}}
+.mlnotes-explorer::before, .mlnotes-explorer .jupyter-widgets-disconnected::before {{display: none}}
+.jupyter-widgets-disconnected.mlnotes-explorer > :first-child {{opacity: 0.4}}
 @container (width < {least}px) {{.mlnotes-wider-{least} {{display: block}}}}
 </style>
 <div class="mlnotes-wider-{least}">Scroll the picture sideways to see the rest.</div>

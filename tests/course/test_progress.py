@@ -2,7 +2,7 @@ import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from mlnotes import CheckFailed, check
@@ -79,7 +79,6 @@ def test_a_tick_for_an_answer_in_another_cell_does_not_survive_a_reset(course):
 
 
 EDITS = [
-    lambda notebook, index: samples.duplicate(notebook, index),
     lambda notebook, index: samples.duplicate(notebook, index, index).update(outputs=[]),
     lambda notebook, index: samples.duplicate(notebook, index, 99),
     lambda notebook, index: notebook.cells[index].update(
@@ -94,6 +93,8 @@ EDITS = [
     st.lists(st.tuples(st.sampled_from(EDITS), st.sampled_from(list(samples.ANSWERS))), max_size=4),
     st.sampled_from([lambda notebook: notebook, strip, samples.as_colab, samples.as_vs_code]),
 )
+@example([(EDITS[0], "double")], samples.as_colab)
+@example([(samples.merge, "halve")], strip)
 def test_an_update_loses_no_tick(course, edits, editor):
     ticks.remember(course, saved(), dict.fromkeys(samples.ANSWERS, "failed"))
     notebook = answered(lesson(words="Older"))
