@@ -1,5 +1,6 @@
 """The secret cases catch memorised results, and nothing else."""
 
+import functools
 import itertools
 import json
 from dataclasses import replace
@@ -54,6 +55,16 @@ def test_memorised_results_pass_in_the_notebook_alone(lesson, exercise):
         answer = borderline.memoriser(exercise, fallback)
         assert examine(exercise, answer, SEED).mistake == "memorised", kind
         assert kind == "an exception" or not borderline.gets_through(exercise, fallback, SEED)
+
+
+@pytest.mark.parametrize("name", ["board_value", "l1_penalty", "lms_update", "forest_variance"])
+def test_the_last_digit_of_the_arithmetic_changes_nothing(name):
+    """The notebook's process and the grader's may add up in different orders."""
+    exercise = find(name)
+    for seed, factor in itertools.product(range(3), [1 - 1e-15, 1 + 1e-15]):
+        noisy = borderline.then(lambda a, factor=factor: a * factor, exercise.reference)
+        other = replace(exercise, reference=functools.wraps(exercise.reference)(noisy))
+        assert secret(other, seed).needed == secret(exercise, seed).needed
 
 
 def test_results_given_out_in_turn_are_caught_and_no_case_is_shown():

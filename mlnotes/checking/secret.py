@@ -19,7 +19,7 @@ from typing import Any
 import numpy as np
 
 from mlnotes.checking.attempt import Attempt, Problem, Trial, is_right, pose, problems
-from mlnotes.checking.exercise import Exercise
+from mlnotes.checking.exercise import Case, Exercise
 from mlnotes.checking.running import run
 from mlnotes.checking.values import entries, plain
 
@@ -49,10 +49,12 @@ def secret(exercise: Exercise, seed: int) -> Secret:
     stored = [problem.expected for problem in problems(exercise)]
     chosen, easy, seen = list[Problem](), 0, Counter[tuple[Any, ...]]()
     for problem in (pose(exercise, case) for _ in range(5 * CASES) for case in cases(rng)):
-        result = tuple(round(a, 3) if type(a) is float else a for a in entries(problem.expected))
+        result = roughly(problem.expected)
         if seen[result] < ALIKE and not any(is_right(exercise, problem, a, SLACK) for a in stored):
             chosen.append(problem)
-            easy += result in seen or picked(exercise, problem)  # to guess, so one more is needed
+            easy += result in seen or picked(
+                result, problem.case
+            )  # to guess, so one more is needed
             seen[result] += 1
         if len(chosen) == CASES:
             break
@@ -61,11 +63,14 @@ def secret(exercise: Exercise, seed: int) -> Secret:
     return Secret(tuple(chosen), needed=3 + easy, luck=0.1)
 
 
-def picked(exercise: Exercise, problem: Problem) -> bool:
+def roughly(value: Any) -> tuple[Any, ...]:
+    """The entries to three places, whatever their last digits, which vary between processes."""
+    return tuple(round(round(a, 8), 3) if type(a) is float else a for a in entries(value))
+
+
+def picked(result: tuple[Any, ...], case: Case) -> bool:
     """Whether the result is just a few of the arguments' own entries."""
-    result = list(entries(problem.expected))
-    given = entries(plain([problem.case[name] for name in exercise.parameters]))
-    return len(result) <= 3 and set(result) <= set(given)
+    return len(result) <= 3 and set(result) <= set(roughly(plain(case)))
 
 
 def trials(attempt: Attempt, seed: int) -> Iterator[Trial]:
