@@ -78,6 +78,12 @@ def _parser() -> ArgumentParser:
     grade.add_argument(
         "--no-sandbox", action="store_true", help="let the students' code do all that you can"
     )
+    grade.add_argument(
+        "--lesson", metavar="NAME", help="the assignment meant, where that is unclear"
+    )
+    whose = grade.add_mutually_exclusive_group()
+    whose.add_argument("--student", metavar="NAME", help="it is all this student's work")
+    whose.add_argument("--inside", metavar="FOLDER", help="the students are in this folder of it")
 
     accept = add(_accept, "accept", "Make scores that are held for review final.")
     accept.add_argument("students", nargs="*", metavar="STUDENT", help="as in grades.csv")
@@ -90,6 +96,17 @@ def _parser() -> ArgumentParser:
     )
     export.add_argument("--lesson", metavar="NAME", help="its name or number; default: all")
     export.add_argument("--column", metavar="TITLE", help="the Canvas assignment to fill in")
+    export.add_argument(
+        "--points", type=_points, metavar="NUMBER", help="the column's maximum, to scale scores to"
+    )
+    export.add_argument(
+        "--match",
+        type=_pair,
+        action="append",
+        default=[],
+        metavar="STUDENT=ID",
+        help="a student in grades.csv, and their id in the sheet",
+    )
     export.add_argument("-o", "--output", type=Path, metavar="FILE", help="the CSV to write")
     for child in (commands.choices["teach"], grade, accept, export):
         child.add_argument(
@@ -106,6 +123,19 @@ def _seconds(text: str) -> float:
     if not re.fullmatch(r"\d{0,6}\.?\d+", text) or not float(text):
         raise ArgumentTypeError(f"{text} is not a number of seconds above 0")
     return float(text)
+
+
+def _points(text: str) -> float:
+    if not re.fullmatch(r"\d{0,6}(\.\d\d?)?", text) or not float(text):
+        raise ArgumentTypeError(f"{text} is not a plain number above 0, such as 1000 or 7.5")
+    return float(text)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    student, _, id = text.rpartition("=")
+    if not (student and id):
+        raise ArgumentTypeError(f"{text} is not of the form STUDENT=ID")
+    return student, id
 
 
 def _version(args: Namespace) -> int:
@@ -151,8 +181,10 @@ def _teach(args: Namespace) -> int:
 
 def _grade(args: Namespace) -> int:
     from mlnotes.grading.batch import grade
+    from mlnotes.grading.senders import Told
 
-    grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox)
+    told = Told(args.student, args.inside, args.lesson)
+    grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox, told=told)
     return 0
 
 
@@ -168,7 +200,15 @@ def _accept(args: Namespace) -> int:
 def _export(args: Namespace) -> int:
     from mlnotes.grading.export import export
 
-    export(args.course, args.sheet, args.lesson, args.column, args.output)
+    export(
+        args.course,
+        args.sheet,
+        args.lesson,
+        args.column,
+        args.output,
+        args.points,
+        dict(args.match),
+    )
     return 0
 
 

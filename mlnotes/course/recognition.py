@@ -16,26 +16,38 @@ def recognize(
     notebook: NotebookNode, editions: Mapping[str, NotebookNode], share: float = 0.0
 ) -> str | None:
     """The edition that `notebook` came from, if it holds at least that `share` of its cells."""
+    scores = resemblance(notebook, editions, share)
+    best = [name for name, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def resemblance(
+    notebook: NotebookNode, editions: Mapping[str, NotebookNode], share: float = 0.0
+) -> dict[str, float]:
+    """A score for each edition of whose cells `notebook` holds at least that `share`."""
     clues: set[str] = set()
     for cell in notebook["cells"]:
-        clues.update(labels(cell), [plain(cell["source"])], _DEFINED.findall(cell["source"]))
+        clues.update(labels(cell), [plain(cell["source"])], defined(cell["source"]))
     found = {
         name: [hits for cell in edition["cells"] if (hits := _clues(cell) & clues)]
         for name, edition in editions.items()
     }
     # What several lessons have in common, such as the imports, tells none of them apart.
     lessons_with = Counter(clue for cells in found.values() for clue in set().union(*cells))
-    scores = {
+    return {
         name: sum(len(hits) / min(lessons_with[clue] for clue in hits) for hits in cells)
         for name, cells in found.items()
         if len(cells) >= max(2, share * len(editions[name]["cells"]))
         or (cells and len(cells) == len(editions[name]["cells"]))
     }
-    best = [name for name, score in scores.items() if score == max(scores.values())]
-    return best[0] if len(best) == 1 else None
+
+
+def defined(source: str) -> list[str]:
+    """The functions that a cell defines, and the names that it gives a piece of text."""
+    return _DEFINED.findall(source)
 
 
 def _clues(cell: NotebookNode) -> set[str]:
     marks = grading(cell)
-    names = _DEFINED.findall(cell["source"]) if marks.get("solution") else []
+    names = defined(cell["source"]) if marks.get("solution") else []
     return {as_given(cell["source"]), marks.get("grade_id", ""), *names} - {""}

@@ -37,7 +37,16 @@ def enroll(db: Connection, senders: list[Sender]) -> dict[Sender, str]:
         )
     if unlisted := [_student(a, sender) for a, sender in new.items() if a not in students]:
         db.execute(sql.insert(api.Student), unlisted)
+    fill_in_names(db)
     return accounts
+
+
+def fill_in_names(db: Connection) -> None:
+    """Formgrader writes "None" for a first or a last name that is missing, but not if empty."""
+    first, last = api.Student.first_name, api.Student.last_name
+    surname = sql.func.coalesce(last, sql.case((first.is_(None), api.Student.id), else_=""))
+    unnamed = sql.update(api.Student).where(first.is_(None) | last.is_(None))
+    db.execute(unnamed.values(first_name=sql.func.coalesce(first, ""), last_name=surname))
 
 
 def _identity(sender: Sender) -> tuple[str, str]:

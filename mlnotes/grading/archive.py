@@ -155,7 +155,7 @@ def _opened(entries: Iterable[Entry], depth: int) -> Iterator[Entry]:
         except Unreadable as error:
             yield _refused(entry.parts, str(error), entry.modified)
         else:
-            yield Entry(entry.parts)
+            yield Entry(entry.parts, modified=entry.modified)
             yield from inner
 
 
@@ -175,8 +175,9 @@ def _refused(parts: tuple[str, ...], cause: str, modified: int = 0) -> Entry:
 
 
 def _modified(member: zipfile.ZipInfo) -> int:
+    """The member's time, or 0 if it has none. A zip's calendar starts in 1980."""
     try:
-        return int(datetime(*member.date_time).timestamp())
+        return int(datetime(*member.date_time).timestamp()) if member.date_time[0] > 1980 else 0
     except ValueError:
         return 0
 

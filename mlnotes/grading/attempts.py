@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 
+from mlnotes.grading.archive import is_notebook, is_zip
+from mlnotes.grading.folders import could_be_a_person
 from mlnotes.grading.ledger import File
-from mlnotes.grading.senders import Sender, copy_number
+from mlnotes.grading.senders import FROM_MOODLE, Sender, copy_number
 
 # The problems that a file can have, which are also its status in grades.csv.
 UNREADABLE = "unreadable"
@@ -13,13 +15,15 @@ NOTHING = "nothing handed in"
 NOT_STARTED = "not started"
 
 UNANSWERED = "Nothing is answered: this may be the wrong copy."  # the note beside such a 0
+FULLER = "it answers more than a later file does"  # the note of such an attempt
+ONE_DOWNLOAD = 60  # seconds. Moodle dates each file as it zips it, so closer times mean nothing
 
 
 def counting(files: list[File]) -> dict[str, File]:
     """For each lesson among one student's files, the attempt that decides the score.
 
     The latest delivery counts even when it cannot be read, so that an old score never passes
-    for a new one. Within one delivery, a notebook with work in it beats any other file.
+    for a new one. Within one delivery, a notebook with work of its own beats any other file.
     """
     by_lesson = defaultdict(list)
     for file in files:
@@ -29,26 +33,34 @@ def counting(files: list[File]) -> dict[str, File]:
 
 
 def doubts(file: File, files: list[File], sender: Sender) -> list[str]:
-    """What else in the same delivery may be the attempt that the student meant."""
-    rivals = [
-        other
-        for other in files
-        if (other.key, other.batch) == (file.key, file.batch) and other is not file
-        if other.problem not in (OTHER, NOT_STARTED, NOTHING) and not other.blank
-    ]
-    notes = []
-    for other in rivals:
-        if other.problem and order(other)[:2] >= order(file)[:2]:
-            notes.append(f"a file that may be later, {other.name}, could not be graded")
-        elif order(other)[:3] == order(file)[:3] and other.digest != file.digest:
-            notes.append(f"nothing shows whether this or {other.path} is the later attempt")
-        elif not (other.problem or sender.lms) and _folder(other) != _folder(file):
-            notes.append(f"{other.path} is taken to be an earlier attempt by the same student")
-    return notes[:3]
+    """Why another file may be the attempt that should count. Each reason holds the score."""
+    rivals = (other for other in files if other.key == file.key and other is not file)
+    return [note for other in rivals if (note := _doubt(file, other, sender))][:3]
 
 
-def _folder(file: File) -> str:
-    return file.path.rpartition("/")[0]
+def _doubt(file: File, other: File, sender: Sender) -> str:
+    if -other.batch > abs(file.batch) and other.path != file.path and not other.problem:
+        return f"{other.path} came in a later batch, but its date is earlier"
+    if other.batch != file.batch:
+        return ""
+    earlier = is_earlier(other, file)
+    if other.problem:
+        work = other.problem == UNREADABLE and (is_notebook(other.name) or is_zip(other.name))
+        return f"a file that may be later, {other.name}, could not be read" * (work and not earlier)
+    if not sender.lms and _in_two_peoples_folders(file, other):
+        return f"{other.path} may be another student's, and not an earlier attempt"
+    if other.blank or other.digest == file.digest:
+        return ""
+    if not earlier:
+        return f"nothing shows whether this or {other.path} is the later attempt"
+    return f"an earlier file, {other.name}, has more answers" * (other.note == FULLER)
+
+
+def _in_two_peoples_folders(file: File, other: File) -> bool:
+    """As when the batch has a folder for each section, and the students are inside those."""
+    pairs = zip(file.path.split("/")[:-1], other.path.split("/")[:-1])
+    fork = next((pair for pair in pairs if pair[0] != pair[1]), ())
+    return bool(fork) and all(could_be_a_person(name, [file.key]) for name in fork)
 
 
 def order(file: File) -> tuple[int, int, int, str]:
@@ -56,16 +68,54 @@ def order(file: File) -> tuple[int, int, int, str]:
     return file.attempt, file.modified, copy_number(file.name), file.path
 
 
+def is_earlier(file: File, other: File) -> bool:
+    """Whether one file of a delivery is known to have come before another."""
+    margin = ONE_DOWNLOAD if _from_moodle(file) else 0
+    return (file.attempt, file.modified + margin) < (other.attempt, other.modified)
+
+
 def _rank(file: File) -> tuple[object, ...]:
     return not file.problem, not file.blank, file.problem != OTHER, order(file)
 
 
+def sent(file: File) -> int:
+    """The file's place in its LMS's own order, or 0 if no LMS sent it."""
+    return file.attempt or (file.modified if _from_moodle(file) else 0)
+
+
+def _from_moodle(file: File) -> bool:
+    return FROM_MOODLE in file.path and not file.path.startswith(f"{file.account}/")
+
+
 def _latest_delivery(files: list[File]) -> list[File]:
-    """The files of the last batch, passing over a batch that Canvas's numbers show to be old."""
+    """The files of the last batch, passing over a batch that the LMS's order shows to be old."""
     files = [file for file in files if file.problem not in (NOTHING, NOT_STARTED)] or files
-    uploads: dict[int, int] = defaultdict(int)
+    places: dict[int, int] = defaultdict(int)
     for file in files:
-        uploads[file.batch] = max(uploads[file.batch], file.attempt)
-    newest = max(uploads.values())
-    last = max(batch for batch, upload in uploads.items() if upload in (0, newest))
+        places[file.batch] = max(places[file.batch], sent(file))
+    newest = max(places.values())
+    last = max(batch for batch, place in places.items() if place in (0, newest))
     return [file for file in files if file.batch == last]
+
+
+def date(file: File, before: list[File], batch: int) -> None:
+    """Put a file in this batch, unless what came `before` has replaced it.
+
+    One that is new to the course but older than an attempt in it gets minus the batch's number.
+    """
+    file.batch = batch
+    rivals = [old for old in before if old.key == file.key and old.id != file.id]
+    same = next((old for old in before if (old.id, old.key) == (file.id, file.key)), None)
+    if same is None:
+        dated = (old for old in rivals if not (sent(old) or old.problem))
+        if not sent(file) and any(old.modified > file.modified > 0 for old in dated):
+            file.batch = -batch
+        return
+    for new in (old for old in rivals if old.batch > same.batch):
+        if sent(file):
+            sent_again = 0 < sent(new) < sent(file)  # a repair outlasts every download
+        else:
+            sent_again = file.modified > max(same.modified, new.modified)
+        if not (sent_again or (new.problem and order(new)[:2] == order(file)[:2])):
+            file.batch = same.batch
+    file.attempt, file.modified = max(order(file)[:2], order(same)[:2])

@@ -9,7 +9,6 @@ from tqdm import tqdm
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading import ledger
-from mlnotes.grading.accounts import enroll
 from mlnotes.grading.archive import list_entries
 from mlnotes.grading.classroom import CONFIG, Classroom, open_classroom
 from mlnotes.grading.intake import take_in
@@ -17,7 +16,7 @@ from mlnotes.grading.marking import Marker
 from mlnotes.grading.publish import GRADES, REPORT, publish, write_grades
 from mlnotes.grading.running import Limits
 from mlnotes.grading.running.pool import Pool
-from mlnotes.grading.senders import by_sender
+from mlnotes.grading.senders import Told
 from mlnotes.grading.standings import REVIEW, WAITING, Standing, count, scores, standings
 from mlnotes.grading.tables import figure
 
@@ -30,6 +29,7 @@ def grade(
     timeout: float | None = None,
     confined: bool = True,
     only: tuple[str, ...] = (),
+    told: Told | None = None,
 ) -> None:
     """Grade a batch into the course, along with any earlier work whose lesson has changed.
 
@@ -43,15 +43,8 @@ def grade(
         raise CourseError(f"There is nothing to grade in {submissions.joinpath(*only)}.")
     pool = Pool(Limits(), confined=confined, private=[course, submissions], expected=len(entries))
     with pool, open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
-        own_tree = submissions.resolve() == classroom.folder("submitted", "A", "B").parents[1]
-        lessons = {found.lesson for found in classroom.assignments.values()}
-        senders = by_sender(entries, lessons, unwrap=not own_tree)
-        accounts = enroll(db, list(senders))
-        db.commit()
-        deliveries = ((accounts[sender], files) for sender, files in senders.items())
-        reading = tqdm(deliveries, "Reading", len(senders), leave=False, disable=None)
-        batch = take_in(classroom, db, reading, own_tree=own_tree)
-        del entries, senders, reading
+        batch = take_in(classroom, db, submissions, entries, told or Told())
+        del entries
         seconds = ledger.setting(db, "timeout", timeout) or _usual_seconds(classroom)
         before = scores(db)
         marker = Marker(classroom, db, batch)

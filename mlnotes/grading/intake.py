@@ -1,78 +1,110 @@
 """Take in a batch: keep every file, find its lesson, and enter it in the ledger."""
 
 import contextlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 from datetime import UTC, datetime
+from pathlib import Path
 
 import sqlalchemy as sql
 from nbgrader.utils import parse_utc
+from tqdm import tqdm
 
+from mlnotes.course.lessons import lesson_names
+from mlnotes.course.outline import grading, plain
 from mlnotes.course.reading import Unreadable, read_notebook
 from mlnotes.course.rebuild import rebuild
 from mlnotes.course.storage import write
 from mlnotes.grading import ledger
-from mlnotes.grading.archive import is_notebook, printable
-from mlnotes.grading.assignments import digest
-from mlnotes.grading.attempts import NOT_STARTED, NOTHING, OTHER, UNKNOWN, UNREADABLE
+from mlnotes.grading.accounts import enroll
+from mlnotes.grading.archive import Entry, is_notebook, printable
+from mlnotes.grading.assignments import digest, grade_id
+from mlnotes.grading.attempts import NOTHING, OTHER, UNKNOWN, UNREADABLE, counting, date, sent
 from mlnotes.grading.classroom import Classroom
+from mlnotes.grading.context import Arrival, Batch, read_together
+from mlnotes.grading.folders import label
+from mlnotes.grading.handouts import without_handouts
 from mlnotes.grading.ledger import FILES, File
+from mlnotes.grading.names import lesson_called
 from mlnotes.grading.recognition import Recognizer
-from mlnotes.grading.senders import Delivery
+from mlnotes.grading.senders import Delivery, Roll, Told, by_sender
+from mlnotes.grading.standings import count
 
 TIMESTAMP = "timestamp.txt"  # nbgrader's own record of when a folder was submitted
+FIXES = "fixes"
 
 
 def take_in(
-    classroom: Classroom,
-    db: sql.Connection,
-    deliveries: Iterable[tuple[str, list[Delivery]]],
-    *,
-    own_tree: bool,
+    classroom: Classroom, db: sql.Connection, source: Path, entries: list[Entry], told: Told
 ) -> set[str]:
-    """Enter each account's deliveries, and return the ids of the files in this batch.
+    """Enter a batch, and return the ids of its files. A question leaves the ledger as it was.
 
-    `own_tree` says that they come from this course's submitted/ folder, where a file that
-    has been seen before is only the course's copy of it.
+    What lies in fixes/, or in the course's own submitted/, is the instructor's choice.
     """
-    earlier, recognizer = ledger.files(db), Recognizer(classroom)
-    batch: dict[str, list[File]] = {}
-    for account, delivered in deliveries:
-        batch.setdefault(account, []).extend(_receive(recognizer, account, delivered))
-    _set_aside_unstarted(batch)
-    usual = _usual_lesson(batch)
-    number = 1 + max((file.batch for files in earlier.values() for file in files), default=0)
-    ids = set()
-    for account, files in batch.items():
-        before = earlier.get(account, [])
-        seen = {old.digest: old for old in before if own_tree and not old.problem}
-        copies = {file.key: seen[file.digest] for file in files if file.digest in seen}
-        ids |= {old.id for old in copies.values()}
-        files = [file for file in files if file.digest not in seen]
+    source, earlier = source.resolve(), ledger.files(db)
+    own_tree = source == classroom.folder("submitted", "A", "B").parents[1]
+    chosen = own_tree or label(source.name).lower() == FIXES
+    lessons = sorted({*(a.lesson for a in classroom.assignments.values()), *lesson_names()})
+    recognizer = Recognizer(classroom, told.lesson and lesson_called(told.lesson, lessons))
+    names = [name for key in classroom.assignments for name in key.split("/")]
+    handed_in = {who: [f.name for f in files if not sent(f)] for who, files in earlier.items()}
+    roll = Roll(names, ledger.people(db), handed_in)
+    senders = by_sender(entries, source.name, roll, told, by_account=chosen)
+    senders = without_handouts(senders, classroom)
+    accounts = enroll(db, list(senders))
+    batch: Batch = defaultdict(list)
+    for sender, deliveries in tqdm(senders.items(), "Reading", leave=False, disable=None):
+        account = accounts[sender]
+        batch[account] += _receive(recognizer, account, deliveries, earlier[account])
+    read_together(batch, earlier, recognizer, chosen=chosen)
+
+    number = 1 + max((abs(file.batch) for files in earlier.values() for file in files), default=0)
+    ids, entered, outdated = set[str](), dict[str, File](), 0
+    for account, arrivals in batch.items():
+        before = earlier[account]
+        files = [_with_id(arrival, before) for arrival in arrivals]
+        # In submitted/, a file that has been seen before is only the course's copy of it.
+        seen = {(old.key, old.digest): old for old in before if own_tree and not old.problem}
+        copies = {f.key: seen[f.key, f.digest] for f in files if (f.key, f.digest) in seen}
+        files = [file for file in files if (file.key, file.digest) not in seen]
         for file in files:
-            _place(file, before, usual, alone=len(files) == 1)
-            file.id = digest(account, file.path, file.digest, "" if file.digest else file.key)
-            _date(file, before, number)
+            if own_tree and not file.timestamp:
+                file.modified = 0  # its time is only that of copying it there
+            date(file, [] if chosen else before, number)
+            if not file.attempt:  # as when repaired
+                file.late |= any(old.late and old.key == file.key for old in before)
             if file.problem and file.key in copies:  # it lies beside that notebook, not after it
                 file.batch = copies[file.key].batch
-        if rows := {file.id: asdict(file) for file in files}:
-            db.execute(FILES.delete().where(FILES.c.id == sql.bindparam("id")), [*rows.values()])
-            db.execute(FILES.insert(), [*rows.values()])
-            ids |= rows.keys()
+        ids |= {old.id for old in copies.values()}
+        entered |= {file.id: file for file in files}
+        outdated += _is_outdated(files, before)
+    if entered:
+        stale = [{"id": id} for id in [*entered, *_misfiled(entered.values(), earlier)]]
+        db.execute(FILES.delete().where(FILES.c.id == sql.bindparam("id")), stale)
+        db.execute(FILES.insert(), [asdict(file) for file in entered.values()])
     db.commit()
-    return ids
+    if outdated:
+        print(
+            f"For {count(outdated, 'student')}, a later attempt, graded before, still counts. "
+            f"To make a file count, save it in {FIXES}/STUDENT/ and run mlnotes grade {FIXES}."
+        )
+    return ids | entered.keys()
 
 
-def _receive(recognizer: Recognizer, account: str, deliveries: list[Delivery]) -> list[File]:
+def _receive(
+    recognizer: Recognizer, account: str, deliveries: list[Delivery], before: list[File]
+) -> list[Arrival]:
     stamps = {d.entry.parts[:-1]: d for d in deliveries if d.entry.parts[-1] == TIMESTAMP}
-    files = []
+    several = sum(is_notebook(delivery.entry.parts[-1]) for delivery in deliveries) > 1
+    arrivals = []
     for delivery in deliveries:
         entry = delivery.entry
         if entry.parts[-1] == TIMESTAMP:
             continue
         file = File(account, "/".join(entry.parts), modified=entry.modified)
         file.late, file.attempt = delivery.late, delivery.attempt
+        arrival = Arrival(file)
         if stamp := stamps.get(entry.parts[:-1]):
             _read_timestamp(file, stamp)
         try:
@@ -82,12 +114,11 @@ def _receive(recognizer: Recognizer, account: str, deliveries: list[Delivery]) -
         else:
             file.digest = digest(data)
             write(recognizer.classroom.root / file.kept_at, data, sync=False)
-            _identify(recognizer, file, data, several=len(deliveries) > 1)
-        if file.problem:
-            file.key = file.key or recognizer.named_in(file.path)
+            _identify(recognizer, arrival, data, before, several=several)
         file.note = printable(file.note)
-        files.append(file)
-    return files or [File(account, "", problem=NOTHING, note="the folder is empty")]
+        arrivals.append(arrival)
+    nothing = File(account, "", problem=NOTHING, note="there is no file of the student's own")
+    return arrivals or [Arrival(nothing)]
 
 
 def _read_timestamp(file: File, stamp: Delivery) -> None:
@@ -96,65 +127,61 @@ def _read_timestamp(file: File, stamp: Delivery) -> None:
         file.timestamp, file.modified = time, int(time.replace(tzinfo=UTC).timestamp())
 
 
-def _identify(recognizer: Recognizer, file: File, data: bytes, *, several: bool) -> None:
+def _identify(
+    recognizer: Recognizer, arrival: Arrival, data: bytes, before: list[File], *, several: bool
+) -> None:
     """Fill in the file's lesson, or its problem."""
+    file = arrival.file
+    was = [old for old in before if old.digest == file.digest and not old.problem]
     try:
         notebook = read_notebook(data, bare=True)
-        assignment = recognizer.assignment_of(notebook, file.path)
-        if assignment is None:
-            file.problem, file.note = UNKNOWN, "it matches no one assignment in this course"
-            return
-        file.key = assignment.key
-        if several:
+        keys = [old.key for old in was if old.path == file.path or old.key in file.path]
+        verdict = arrival.verdict = recognizer.verdict(notebook, file.path, keys)
+        file.key, arrival.new = verdict.key, all(old.key != verdict.key for old in was)
+        if not file.key:
+            file.problem = UNKNOWN
+            file.note = verdict.question or "it matches no assignment in this course"
+        elif several:
+            assignment = recognizer.classroom.assignments[file.key]
             rebuilt = rebuild(notebook, assignment.edition).notebook
-            file.blank = assignment.unanswered(rebuilt) == assignment.blanks.keys()
+            answered = assignment.blanks.keys() - assignment.unanswered(rebuilt)
+            file.blank = bool(assignment.blanks) and not answered
+            for cell in rebuilt.cells:
+                if grade_id(cell) in answered:
+                    arrival.answers.add(digest(grade_id(cell), plain(cell.source)))
+                elif cell.cell_type == "code" and not grading(cell):
+                    arrival.added.add(digest(plain(cell.source)))
     except Exception as error:  # one bad file never stops the batch
         file.problem = UNREADABLE if is_notebook(file.name) else OTHER
         file.note = str(error) if isinstance(error, Unreadable) else f"it is damaged ({error!r})"
         if file.problem == OTHER and not file.name.lower().endswith((".html", ".json", ".txt")):
             file.note = "only notebooks (.ipynb) are graded"
-        file.key = file.key or recognizer.traced_in(data)
+        arrival.traced = recognizer.traced_in(data)
 
 
-def _answered(batch: dict[str, list[File]]) -> tuple[Counter[str], int]:
-    """How many students worked on each lesson, and how many worked on any."""
-    worked = [{f.key for f in files if not f.problem and not f.blank} for files in batch.values()]
-    return Counter(key for keys in worked for key in keys), sum(map(bool, worked))
+def _with_id(arrival: Arrival, before: list[File]) -> File:
+    """The same file has the same id, unless it is handed in for a lesson and for its copy."""
+    file = arrival.file
+    file.id = digest(file.account, file.path, file.digest, "" if file.digest else file.key)
+    others = {*arrival.verdict.alike} - {file.key}
+    if any(old.id == file.id and old.key in others and not old.problem for old in before):
+        file.id = digest(file.id, file.key)
+    return file
 
 
-def _set_aside_unstarted(batch: dict[str, list[File]]) -> None:
-    """In a whole course folder, a blank lesson that the class was not set is no attempt at it."""
-    answered, students = _answered(batch)
-    for files in batch.values():
-        blanks = [file for file in files if file.blank]
-        if len({file.key for file in blanks}) > 1:
-            for file in blanks:
-                if 2 * answered[file.key] <= students:
-                    file.problem, file.note = NOT_STARTED, "a blank lesson in a folder of lessons"
+def _is_outdated(files: list[File], before: list[File]) -> bool:
+    """Whether one student's new delivery gives way to an attempt that the course has already."""
+    work = {(file.key, file.digest) for file in files if not file.problem}
+    ids, keys = {file.id for file in files}, {key for key, _ in work}
+    older = [old for old in before if old.key in keys and old.id not in ids]
+    chosen = counting(older + files).values() if older else ()
+    return any(file.id not in ids and (file.key, file.digest) not in work for file in chosen)
 
 
-def _usual_lesson(batch: dict[str, list[File]]) -> str:
-    """The one lesson that most of the batch handed in, or ""."""
-    answered, students = _answered(batch)
-    usual = [key for key, count in answered.items() if 2 * count > students]
-    return usual[0] if len(usual) == 1 else ""
-
-
-def _place(file: File, before: list[File], usual: str, *, alone: bool) -> None:
-    """Give a file that shows no lesson the likeliest, and point out one that is the odd one out."""
-    if file.problem and not file.key:
-        same_name = [old for old in before if old.path == file.path]
-        file.key = usual or (max(same_name, key=lambda old: old.batch).key if same_name else "")
-    elif alone and not file.problem and usual not in ("", file.key):
-        file.note = f"most of its batch is {usual.partition('/')[0]}"
-
-
-def _date(file: File, before: list[File], number: int) -> None:
-    """Put the file in this batch, unless it is an old one that a newer attempt has replaced."""
-    file.batch = number
-    for old in before:
-        file.late |= old.late and old.key == file.key and not file.attempt  # as when repaired
-        if old.id == file.id:
-            rivals = (new for new in before if new.key == file.key and new.batch > old.batch)
-            if any(new.modified > file.modified for new in rivals):
-                file.batch = old.batch
+def _misfiled(files: Iterable[File], earlier: dict[str, list[File]]) -> list[str]:
+    """The ids under which these Canvas uploads were once taken to be another student's."""
+    owners = {(file.path, file.digest): file.account for file in files if file.attempt}
+    olds = (old for found in earlier.values() for old in found if old.attempt)
+    return [
+        old.id for old in olds if owners.get((old.path, old.digest), old.account) != old.account
+    ]

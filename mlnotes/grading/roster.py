@@ -1,69 +1,104 @@
-"""Match the students who were graded to the rows of a sheet, and lessons to its columns.
+"""Match the students who were graded to the rows of a sheet.
 
 A grade in the wrong row is worse than a gap, so whatever is in doubt stays unmatched.
 """
 
-import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
+from mlnotes.course.lessons import CourseError
+from mlnotes.grading import canvas
+from mlnotes.grading.canvas import Reading
+from mlnotes.grading.ledger import File
+from mlnotes.grading.names import ascii_only, likeness, spellings, words
 from mlnotes.grading.senders import Sender
 from mlnotes.grading.sheets import Pupil, Sheet
+from mlnotes.grading.totals import Grades
 
 
-def match_pupils(senders: Iterable[Sender], sheet: Sheet) -> dict[Pupil, Sender]:
-    """The sender for each row that has exactly one: by the LMS's id, a login, or else the name."""
-    by_id, by_alias, by_name = (defaultdict[str, set[Pupil]](set) for _ in range(3))
-    for pupil in sheet.pupils:
-        by_id[pupil.id].add(pupil)
-        for alias in (alias.strip().casefold() for alias in pupil.aliases):
-            by_alias[alias].add(pupil)
-            by_alias[alias.partition("@")[0]].add(pupil)
-        for spelling in spellings(pupil.names[0]):
-            by_name[spelling].add(pupil)
-    claims = defaultdict(list)
-    for sender in senders:
-        if sender.lms == sheet.lms:
-            pupils = {p for p in by_id[sender.student] if sheet.lms == "canvas" or _same(sender, p)}
-        else:
-            pupils = (
-                set() if sender.lms else by_id[sender.student] | by_alias[sender.student.casefold()]
-            )
-            pupils = pupils or {p for spelling in spellings(sender.name) for p in by_name[spelling]}
-        if len({pupil.id for pupil in pupils}) == 1:
-            for pupil in pupils:
+class Roster:
+    """A sheet's students. `given` has the ids that the instructor has named for some `students`."""
+
+    def __init__(self, sheet: Sheet, given: Mapping[str, str], students: Collection[str]) -> None:
+        self.lms, self.given = sheet.lms, given
+        self.by_id, self.by_alias, self.by_name, self.by_group = (
+            defaultdict[str, set[Pupil]](set) for _ in range(4)
+        )
+        for pupil in sheet.pupils:
+            self.by_id[pupil.id].add(pupil)
+            self.by_group["".join(words(pupil.group))].add(pupil)
+            for alias in (alias.strip().casefold() for alias in pupil.aliases):
+                self.by_alias[alias].add(pupil)
+                self.by_alias[alias.partition("@")[0]].add(pupil)
+            for spelling in spellings(pupil.names[0]):
+                self.by_name[spelling].add(pupil)
+        self.by_group.pop("", None)
+        for student, id in given.items():
+            if student not in students:
+                raise CourseError(f"--match {student}={id}: grades.csv has no student {student}.")
+            if not self.by_id[id]:
+                raise CourseError(f"--match {student}={id}: the sheet has nobody with the id {id}.")
+
+    def match(self, grades: Grades) -> dict[Pupil, Sender]:
+        """The sender for each row that has exactly one. What the instructor says comes first."""
+        claims = defaultdict(list)
+        for sender, grade in grades.items():
+            for pupil in self._rows(sender, grade.files):
                 claims[pupil].append(sender)
-    return {pupil: found[0] for pupil, found in claims.items() if len(found) == 1}
+        best = {
+            p: [s for s in found if s.student in self.given] or found for p, found in claims.items()
+        }
+        return {pupil: found[0] for pupil, found in best.items() if len(found) == 1}
+
+    def _rows(self, sender: Sender, files: Iterable[File]) -> set[Pupil]:
+        """One student's rows, or those of a Moodle group's members."""
+        if sender.student in self.given:
+            return self.by_id[self.given[sender.student]]
+        if sender.lms == "moodle" and (members := self.by_group["".join(words(sender.name))]):
+            return members
+        pupils = self._fits(sender, files)
+        return pupils if len({pupil.id for pupil in pupils}) == 1 else set()
+
+    def _fits(self, sender: Sender, files: Iterable[File]) -> set[Pupil]:
+        """The rows that could be this sender's: by the LMS's id, a login, or else the name."""
+        pupils = self.by_id[sender.student]
+        if sender.lms == self.lms == "moodle":
+            return {pupil for pupil in pupils if _same(sender, pupil)}
+        if sender.lms == self.lms:
+            options = _readings(files)
+            if len(options) > 1:
+                return self._read_again(options, sender)
+            return self.by_id[options[0].id] if options else pupils
+        pupils = set() if sender.lms else pupils | self.by_alias[sender.student.casefold()]
+        return pupils or {p for spelling in spellings(sender.name) for p in self.by_name[spelling]}
+
+    def _read_again(self, options: list[Reading], sender: Sender) -> set[Pupil]:
+        """With the class list at hand, whose is a Canvas file that can be read in several ways?"""
+        listed = {pupil: reading for reading in options for pupil in self.by_id[reading.id]}
+        alike = {pupil: likeness(reading.name, pupil.names[0]) for pupil, reading in listed.items()}
+        if best := max(alike.values(), default=0):
+            return {pupil for pupil in alike if alike[pupil] == best}
+        if options[0].quiz:  # which always bears the student's own name
+            return set()
+        # A group, then. An upload's number is most unlikely to be a classmate's id as well.
+        later = {p for p, reading in listed.items() if reading != options[0] and reading.plausible}
+        return later or (set(listed) if self.by_id[sender.student] else set())
+
+
+def _readings(files: Iterable[File]) -> list[Reading]:
+    """The ways to read the name of the latest upload."""
+    latest = max(files, key=lambda file: file.attempt)
+    for part in latest.path.split("/"):
+        options = canvas.readings(part)
+        if any(reading.upload == latest.attempt for reading in options):
+            return options
+    return []
 
 
 def _same(sender: Sender, pupil: Pupil) -> bool:
     """Whether the names agree. Another assignment's worksheet may reuse a participant's number."""
-    ours = spellings(sender.name) | spellings(sender.name, lossy=True)
-    for name in pupil.names:
-        if ours & (spellings(name) | spellings(name, lossy=True)):
-            return True
-    words, theirs = set(_words(sender.name)), set(_words(pupil.names[0]))
-    return not ours or (min(len(words), len(theirs)) > 1 and (words <= theirs or theirs <= words))
-
-
-def spellings(name: str, *, lossy: bool = False) -> set[str]:
-    """A name's letters, with either name first. `lossy` drops what a wrong encoding would spoil."""
-    if lossy:
-        name = unicodedata.normalize("NFC", name).encode("ascii", "ignore").decode()
-    words = _words(name[:200])
-    return {"".join(words[i:] + words[:i]) for i in range(len(words))}
-
-
-def _words(text: str) -> list[str]:
-    letters = unicodedata.normalize("NFKD", text.casefold())
-    return re.findall(r"[^\W_]+", "".join(c for c in letters if not unicodedata.combining(c)))
-
-
-def names_lesson(title: str, lesson: str) -> bool:
-    """Whether a title names a lesson, as "Lesson 3" or "Gradient descent" name the third."""
-    said = " ".join(_words(re.sub(r"\(\d+\)$", "", title)))
-    number, topic = re.match(r"(?:(\d+) )?(.*)", " ".join(_words(lesson))).groups()  # type: ignore[union-attr]
-    if f" {topic} " in f" {said} " or topic.replace(" ", "") == said.replace(" ", ""):
+    ours = spellings(sender.name) | spellings(ascii_only(sender.name))
+    if any(ours & (spellings(name) | spellings(ascii_only(name))) for name in pupil.names):
         return True
-    return bool(number and re.search(rf"\b(lesson|notebook|mlnotes) ?0?{int(number)}\b", said))
+    mine, theirs = set(words(sender.name)), set(words(pupil.names[0]))
+    return not ours or (min(len(mine), len(theirs)) > 1 and (mine <= theirs or theirs <= mine))

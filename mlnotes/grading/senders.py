@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from mlnotes.grading.archive import Entry, is_notebook, is_zip
+from mlnotes.grading import canvas, folders
+from mlnotes.grading.archive import Entry, is_zip, printable
+from mlnotes.grading.canvas import Reading
 
-# lastfirst_[LATE_]userid_attachmentid_filename; text and link entries have no attachment.
-CANVAS = re.compile(
-    r"(?:(?:LATE_)?anon_(?P<anonymous>[A-Za-z0-9]{5})|(?P<name>[\w'’-]*?)_(?:LATE_|late_)?(?P<id>[1-9]\d*))"
-    r"_(?:(?P<attempt>[1-9]\d*)_.+|text\.html|link\.html)"
-)
 # Full Name_participantid_assignsubmission_file, as a folder or in front of the file's name.
-MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(_.*)?")
+FROM_MOODLE = "_assignsubmission_"
+MOODLE = re.compile(rf"(?P<name>.*?)_(?P<id>\d+){FROM_MOODLE}[a-z]+(_.*)?")
 COPY = re.compile(r"(?:-|-Copy| \(| copy )(\d+)\)?$")
+
+Parts = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +29,14 @@ class Sender:
     def __str__(self) -> str:
         return self.student if self.name in ("", self.student) else f"{self.name} ({self.student})"
 
+    @property
+    def anonymous(self) -> bool:
+        return self.lms == "canvas" and not self.name and self.student.startswith(canvas.ANON)
+
 
 @dataclass(frozen=True, slots=True)
 class Delivery:
-    """One entry and its sender. Canvas numbers every upload: that is `attempt`."""
+    """One entry and its sender. `attempt` is Canvas's upload number, or Moodle's download time."""
 
     sender: Sender
     entry: Entry
@@ -40,25 +44,59 @@ class Delivery:
     attempt: int = 0
 
 
+@dataclass(frozen=True)
+class Told:
+    """What the instructor has said of a batch, when asked.
+
+    It is all one `student`'s, or the students are `inside` a folder; `lesson` is the one meant.
+    """
+
+    student: str | None = None
+    inside: str | None = None
+    lesson: str | None = None
+
+
+@dataclass(frozen=True)
+class Roll:
+    """What a course has already: its assignments' names; its students, and their files' names."""
+
+    lessons: Collection[str]
+    people: Mapping[str, Sender]
+    files: Mapping[str, Collection[str]]
+
+
 def by_sender(
-    entries: list[Entry], lessons: Collection[str], *, unwrap: bool = True
+    entries: list[Entry], source: str, roll: Roll, told: Told, *, by_account: bool = False
 ) -> dict[Sender, list[Delivery]]:
-    """Each sender's files. One who has only an empty folder has an empty list."""
-    entries = _unwrapped(entries, lessons) if unwrap else entries
-    canvas_folders = _canvas_folders(entries)
+    """Each sender's files, from the zip or folder named `source`. An empty folder has none.
+
+    `by_account` says that the folders at the top are named after the students in the course.
+    """
+    if told.student:
+        sender = Sender(printable(told.student), printable(told.student))
+        return {sender: [Delivery(sender, entry) for entry in entries if entry.load]}
+    if told.inside is not None:
+        entries = folders.within(entries, PurePosixPath(told.inside).parts)
+    elif not by_account:
+        entries = _from_the_students_down(entries, source, roll)
+    named_by_canvas = _canvas_files(entries, roll)
     found: dict[Sender, list[Delivery]] = defaultdict(list)
+    downloaded: dict[Sender, int] = defaultdict(int)
     containers = set()
     for entry in entries:
-        delivery = _from_lms(entry, canvas_folders)
+        top = entry.parts[0]
+        delivery = None if by_account and top in roll.people else _from_lms(entry, named_by_canvas)
         if delivery is None:
-            top = entry.parts[0]
             student = stem(top) if is_zip(top) or (entry.load and len(entry.parts) == 1) else top
             delivery = Delivery(Sender(student, student), entry)
         else:
-            containers.update([entry.parts[0], stem(entry.parts[0])])
+            containers.update([top, stem(top)])
         found[delivery.sender] += [delivery] if entry.load else []
+        downloaded[delivery.sender] = max(downloaded[delivery.sender], delivery.attempt)
     return {
-        sender: files
+        sender: [replace(d, attempt=downloaded[sender]) for d in files]
+        if sender.lms == "moodle"
+        else files
         for sender, files in found.items()
         if files or sender.lms or sender.student not in containers
     }
@@ -74,72 +112,45 @@ def copy_number(name: str) -> int:
     return int(match[1]) if match else 0
 
 
-def _from_lms(entry: Entry, canvas_folders: set[tuple[str, ...]]) -> Delivery | None:
-    for depth, part in enumerate(entry.parts):
+def _from_the_students_down(entries: list[Entry], source: str, roll: Roll) -> list[Entry]:
+    """The entries without the folders that only wrap the whole class."""
+    chain = folders.common_folders(entries)
+    for depth in range(len(chain) + 1):
+        names = {e.parts[depth]: e for e in entries if len(e.parts) > depth}
+        files = [name for name, entry in names.items() if entry.load or is_zip(name)]
+        from_canvas = [name for name in files if canvas.readings(name)]
+        most = 2 * len(from_canvas) > len(names) or (from_canvas and not depth)
+        if most or any(map(MOODLE.fullmatch, names)):
+            return folders.unwrapped(entries, chain[:depth])
+    if MOODLE.fullmatch(source) or (is_zip(source) and canvas.readings(source)):
+        return folders.wrapped(entries, source)
+    return folders.arranged(entries, chain, source, roll.lessons, roll.files)
+
+
+def _from_lms(entry: Entry, named_by_canvas: dict[Parts, Reading]) -> Delivery | None:
+    for depth, part in enumerate(entry.parts, 1):
         if match := MOODLE.fullmatch(part):
-            return Delivery(Sender(match["id"], match["name"], "moodle"), entry)
-        if entry.parts[:depth] in canvas_folders and (match := CANVAS.fullmatch(part)):
-            sender = Sender(
-                match["id"] or f"anon_{match['anonymous']}", match["name"] or "", "canvas"
-            )
-            before_id = part[: match.start("id" if match["id"] else "anonymous")]
-            late = "LATE_" in before_id or before_id.endswith("_late_")
-            return Delivery(sender, entry, late, int((match["attempt"] or "0")[:18]))
+            packed_by_student = any(map(is_zip, entry.parts[depth - 1 : -1]))
+            sender = Sender(match["id"], match["name"], "moodle")
+            return Delivery(sender, entry, attempt=0 if packed_by_student else entry.modified)
+        if found := named_by_canvas.get(entry.parts[:depth]):
+            return Delivery(Sender(found.id, found.name, "canvas"), entry, found.late, found.upload)
     return None
 
 
-def _canvas_folders(entries: list[Entry]) -> set[tuple[str, ...]]:
-    """The folders whose files Canvas named: "draft_3_2024_final.ipynb" only looks that way."""
-    found: dict[tuple[str, ...], dict[str, re.Match[str]]] = defaultdict(dict)
-    for entry in entries:
-        if (entry.load or is_zip(entry.parts[-1])) and (match := CANVAS.fullmatch(entry.parts[-1])):
-            found[entry.parts[:-1]][entry.parts[-1]] = match
-    for matches in found.values():
-        names = {match["name"] or match["anonymous"] for match in matches.values()}
-        ids = {match["id"] or match["anonymous"] for match in matches.values()}
-        if len(names) > 1 and len(ids) > 1:  # several people side by side: this came from Canvas
-            return set(found)
-    top = found[()].values()
-    return {()} if len({(match["id"], match["attempt"]) for match in top}) == len(top) else set()
-
-
-def _unwrapped(entries: list[Entry], lessons: Collection[str]) -> list[Entry]:
-    """The entries without the folders that only wrap the whole class."""
-    while True:
-        tops = {entry.parts[0] for entry in entries if len(entry.parts) > 1}
-        beside = [entry for entry in entries if entry.parts[0] not in tops]
-        if len(tops) != 1 or any(_could_be_work(entry) for entry in beside):
-            return entries
-        inside = [replace(e, parts=e.parts[1:]) for e in entries if len(e.parts) > 1]
-        if not _holds_a_class(tops.pop(), inside, lessons):
-            return entries
-        entries = inside + beside
-
-
-def _could_be_work(entry: Entry) -> bool:
-    name = entry.parts[0]
-    return bool(not entry.load or is_notebook(name) or is_zip(name) or CANVAS.fullmatch(name))
-
-
-def _holds_a_class(folder: str, inside: list[Entry], lessons: Collection[str]) -> bool:
-    """Whether a lone folder is the class, and not the only student in it."""
-    if MOODLE.fullmatch(folder) or (is_zip(folder) and CANVAS.fullmatch(folder)):
-        return False
-    if "submi" in folder.lower():
-        return True
-    if any(MOODLE.fullmatch(e.parts[0]) for e in inside):
-        return True
-    canvas = sum(bool(CANVAS.fullmatch(e.parts[0])) for e in inside)
-    if 2 * canvas > len(inside):
-        return True
-    folders = {e.parts[0] for e in inside if len(e.parts) > 1 and is_notebook(e.parts[-1])}
-    loose = set(_loose_stems(inside))
-    if (folders | loose) & {*lessons, "my-course"}:
-        return False
-    return len(loose) > 1 or bool(folders)
-
-
-def _loose_stems(entries: list[Entry]) -> Iterator[str]:
-    for entry in entries:
-        if len(entry.parts) == 1 and is_notebook(entry.parts[0]):
-            yield stem(entry.parts[0])
+def _canvas_files(entries: list[Entry], roll: Roll) -> dict[Parts, Reading]:
+    """The files that Canvas named: "draft_3_2024_final.ipynb" only looks that way."""
+    paths = [entry.parts for entry in entries if entry.load or is_zip(entry.parts[-1])]
+    known = {each.student: each.name for each in roll.people.values() if each.lms == "canvas"}
+    chosen = canvas.likeliest({parts[-1] for parts in paths}, known)
+    found = {parts: chosen[parts[-1]] for parts in paths if parts[-1] in chosen}
+    by_folder: dict[Parts, list[Reading]] = defaultdict(list)
+    for parts, reading in found.items():
+        by_folder[parts[:-1]].append(reading)
+    for side_by_side in by_folder.values():
+        if len({r.name or r.id for r in side_by_side}) > 1 < len({r.id for r in side_by_side}):
+            return found
+    top = by_folder[()]
+    if len({(reading.id, reading.upload) for reading in top}) < len(top):
+        return {}
+    return {parts: reading for parts, reading in found.items() if len(parts) == 1}

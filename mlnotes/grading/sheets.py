@@ -10,6 +10,8 @@ from mlnotes.grading.tables import Table, number, read_table
 
 ASSIGNMENT = re.compile(r".*\(\d+\)", re.DOTALL)  # Canvas: "Title (id)"
 PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")  # Moodle: "Participant 7", in any language
+ANY_MARK = ["0.5"]  # where it only matters that a cell holds a number
+GROUP = re.compile(r"groupe?|grupp?[aeo]?|groep")
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,7 @@ class Pupil:
     id: str
     names: list[str]
     aliases: list[str]
+    group: str = ""
 
     def __str__(self) -> str:
         return f"{self.names[0]} ({self.id})".encode("utf-8", "replace").decode()
@@ -27,9 +30,15 @@ class Pupil:
 
 @dataclass(frozen=True)
 class Column:
+    """`written` is what the sheet has for the maximum."""
+
     title: str
     index: int
     maximum: float | None
+    written: str = ""
+
+    def __str__(self) -> str:
+        return self.title.encode(errors="replace").decode()
 
 
 @dataclass(frozen=True)
@@ -69,16 +78,21 @@ def _canvas(table: Table) -> Sheet | None:
     id_column = header.index("id")
     aliases = [i for i, h in enumerate(header) if h.startswith("sis ") or h == "integration id"]
     body = table.rows[1:]
-    possible = next((r for r in body if "points possible" in map(_plain, r)), None)
+    possible = next((r for r in body if "points possible" in map(_plain, r)), [""] * len(header))
     pupils = [
         Pupil(r, _whole(r[id_column]), [", ".join(r[i] for i in names)], [r[i] for i in aliases])
         for r in body
         if r[id_column].strip()
     ]
-    columns = [
-        Column(title.strip(), i, number(possible[i]) if possible else None)
+    marked = [
+        i
         for i, title in enumerate(table.rows[0])
-        if ASSIGNMENT.fullmatch(title.strip()) and not (possible and "read only" in possible[i])
+        if ASSIGNMENT.fullmatch(title.strip()) and "read only" not in possible[i]
+    ]
+    numbers = [row[i] for row in body for i in marked]
+    columns = [
+        Column(table.rows[0][i].strip(), i, number(possible[i], numbers), possible[i].strip())
+        for i in marked
     ]
     return Sheet("canvas", table, pupils, columns)
 
@@ -113,9 +127,14 @@ def _moodle(table: Table, path: Path) -> Sheet | None:
             "worksheet, the assignment must be graded in points, and not on a scale."
         )
     about = [i for i in range(len(header)) if i not in (id_column, column.index)]
+    groups = [i for i in about if GROUP.fullmatch(_plain(header[i]))]
     pupils = [
         Pupil(
-            row, id, [*(row[i] for i in about), label], [row[i] for i in about if i < column.index]
+            row,
+            id,
+            [*(row[i] for i in about), label],
+            [row[i] for i in about if i < column.index],
+            row[groups[0]] if groups else "",
         )
         for id, row in zip(ids.values(), rows)
     ]
@@ -127,11 +146,15 @@ def _moodle_column(header: list[str], rows: list[list[str]]) -> Column | None:
     titles = [_plain(title) for title in header]
     if "grade" in titles and "maximum grade" in titles:
         grade, top = titles.index("grade"), titles.index("maximum grade")
-        maxima = set(filter(None, (number(row[top]) for row in rows)))
-        return Column(header[grade].strip(), grade, maxima.pop()) if len(maxima) == 1 else None
+        cells = list(dict.fromkeys(row[top].strip() for row in rows if row[top].strip()))
+        maxima = {number(cell, (row[grade] for row in rows)) for cell in cells}
+        maximum = maxima.pop() if len(maxima) == 1 else None
+        return Column(header[grade].strip(), grade, maximum, "; ".join(cells[:3]))
     for grade, top in ((i - 1, i) for i in range(len(header) - 1, 1, -1)):
-        maximum, *others = {number(row[top]) for row in rows}
-        marks = (row[grade].strip() for row in rows)
-        if maximum and not others and all(m in ("", "-") or number(m) is not None for m in marks):
-            return Column(header[grade].strip(), grade, maximum)
+        marks = [row[grade].strip() for row in rows]
+        maximum, *others = {number(row[top], ANY_MARK) for row in rows}
+        numeric = all(mark in ("", "-") or number(mark, ANY_MARK) is not None for mark in marks)
+        if maximum and not others and numeric:
+            written = rows[0][top].strip()
+            return Column(header[grade].strip(), grade, number(written, marks), written)
     return None

@@ -12,6 +12,7 @@ from mlnotes.course.lessons import CourseError
 
 MAX_BYTES = 50_000_000
 NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?")
+GROUPED = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(_\d{3})+)(\.\d+)?([eE][-+]?\d\d?)?")
 
 
 @dataclass
@@ -83,10 +84,27 @@ def inert(cell: str) -> str:
     return f"'{cell}" if formula and not NUMBER.fullmatch(text.removesuffix("%")) else cell
 
 
-def number(cell: str) -> float | None:
-    """The number in a cell, written with a decimal point or a decimal comma."""
-    text = cell.strip().lstrip("'")
-    return float(text.replace(",", ".")) if NUMBER.fullmatch(text) else None
+def number(cell: str, beside: Iterable[str] = ()) -> float | None:
+    """The number in a cell, in any country's way of writing it.
+
+    `1,000` is one or a thousand, so it is None unless the cells `beside` it show the decimal mark.
+    """
+    values = _values(cell)
+    if len(set(values.values())) > 1:
+        shown = {mark for other in beside if len(marks := _values(other)) == 1 for mark in marks}
+        return values[shown.pop()] if len(shown) == 1 else None
+    return next(iter(values.values()), None)
+
+
+def _values(cell: str) -> dict[str, float]:
+    """What the cell means with each decimal mark that it could have been written with."""
+    text = re.sub(r"[\s'’]", "_", cell.strip().lstrip("'"))
+    values = {}
+    for decimal, thousands in ".,", ",.":
+        plain = text.replace(thousands, "_").replace(decimal, ".")
+        if GROUPED.fullmatch(plain):
+            values[decimal] = float(plain)
+    return values
 
 
 def figure(value: float | None) -> str:

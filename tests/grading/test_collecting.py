@@ -11,15 +11,15 @@ from mlnotes.course.lessons import CourseError, lesson_names
 from mlnotes.course.reading import Unreadable
 from mlnotes.grading import archive
 from mlnotes.grading.archive import Entry, list_entries
-from mlnotes.grading.senders import Sender, by_sender
+from mlnotes.grading.senders import Roll, Sender, Told, by_sender
 from tests.grading.classes import FILE, LESSON, as_bytes, blank, sitting, written, zipped
 
 MOODLE = "_assignsubmission_file"
 
 
-def senders(*paths):
+def senders(*paths, source="batch.zip", known=None):
     entries = [Entry(tuple(path.split("/")), load=bytes) for path in paths]
-    return by_sender(entries, [LESSON])
+    return by_sender(entries, source, Roll([LESSON], {}, known or {}), Told())
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,22 @@
 import csv
 import io
 import re
+import shlex
+from types import SimpleNamespace
 
 import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlnotes.grading.roster import names_lesson
-from mlnotes.grading.tables import read_table, to_csv
-from tests.grading.classes import LESSON, Course, read_csv, sitting, solved
+from mlnotes.course.lessons import lesson_names
+from mlnotes.grading.columns import names_lesson
+from mlnotes.grading.ledger import File
+from mlnotes.grading.senders import Sender
+from mlnotes.grading.standings import GRADED, REVIEW, WAITING, Standing
+from mlnotes.grading.tables import number, read_table, to_csv
+from mlnotes.grading.totals import by_lesson
+from tests.grading.classes import LESSON, Course, blank, read_csv, sitting, solved
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Exam (41)", "Essay (42)", "Final"],
@@ -23,6 +30,7 @@ CANVAS = [
     ["Student, Absent", "14", "010", "absent", "A", "", "", ""],
     ["Student, Excused", "15", "011", "excused", "A", "EX", "", ""],
     ["Student, Folder", "16", "012", "login6", "A", "", "", ""],
+    ["Student, Unmarked", "17", "013", "unmarked", "A", "1.00", "", ""],
 ]
 MOODLE = [
     ["ID", "Vollständiger Name", "Status", "Bewertung", "Bestwertung", "Zuletzt geändert"],
@@ -44,9 +52,12 @@ def canvas(tmp_path_factory):
             "studentexcused_15_4_a.ipynb": sitting(),
             "stranger_99_5_a.ipynb": sitting(),
             "login6/a.ipynb": sitting(),
+            "studentunmarked_17_6_a.ipynb": sitting(),
         }
     )
     course.mark("11", 1.25, "Well put.")
+    for student in "12", "login6":
+        course.mark(student, 0)
     return course
 
 
@@ -61,6 +72,8 @@ def moodle(tmp_path_factory):
         "Student Other_21": solved(),
     }
     course.grade({f"{who}_assignsubmission_file/a.ipynb": file for who, file in work.items()})
+    for student in "7", "8", "9", "10":
+        course.mark(student, 0)
     return course
 
 
@@ -103,7 +116,7 @@ def with_column(rows, index, values):
 
 @pytest.mark.parametrize("save", SAVES)
 def test_canvas(canvas, tmp_path, save):
-    expected = with_column(CANVAS, 5, ["8.5", "0", "2.00", "", "EX", "6"])
+    expected = with_column(CANVAS, 5, ["8.5", "0", "2.00", "", "EX", "6", "1.00"])
     assert filled(canvas, tmp_path, CANVAS, save=save) == expected
 
 
@@ -127,7 +140,8 @@ def test_what_a_person_should_know_is_listed(canvas, tmp_path, capsys):
     lists = re.split(r"\n(?=\S)", capsys.readouterr().out)
     for heading, entry in [
         ("exam", "scaled from 5 to 10"),
-        ("Waiting", "(12)"),
+        ("Held", "(17): needs marking, with 3 so far"),
+        ("Held", f"The sheet's 1.00 stays. To mark it: mlnotes teach {canvas.root}"),
         ("Not filled", "(13): unreadable"),
         ("Late", "(11)"),
         ("Handed in, but", "stranger (99)"),
@@ -157,21 +171,166 @@ def test_the_wrong_sheet_is_refused(canvas, tmp_path, capsys, rows, message):
 
 def test_with_no_sheet_it_writes_a_plain_table(canvas):
     assert canvas.run("export") == 0
-    scores = {row["student"]: row["score"] for row in read_csv(canvas.root / "export.csv")}
-    assert scores == {"11": "4.25", "12": "0", "13": "", "15": "3", "99": "3", "login6": "3"}
+    rows = {row["student"]: row for row in read_csv(canvas.root / "export.csv")}
+    scores = {student: row["score"] for student, row in rows.items()}
+    assert scores == {"11": "4.25", "12": "0", "13": ""} | dict.fromkeys(
+        ["15", "17", "99", "login6"], "3"
+    )
+    assert (rows["11"]["status"], rows["17"]["status"]) == ("graded", "needs marking")
 
 
 @pytest.mark.parametrize(
-    "title, named",
+    "lesson, title",
     [
-        ("Lesson 3 (9)", True),
-        ("HW: Gradient Descent (9)", True),
-        ("Lesson 30 (3)", False),
-        ("HW 3 (9)", False),
+        (LESSON, "Lesson 3 (9)"),
+        (LESSON, "HW: Gradient Descent (9)"),
+        (LESSON, "Week 5 - gradient descent (15 pts) (9)"),
+        (LESSON, "Lesson 03: Gradient descent (9)"),
+        (LESSON, "03_gradient_descent (9)"),
+        (LESSON, "mlnotes lesson 3 (9)"),
+        ("00_start_here", "Lesson 0 (9)"),
+        ("07_normal_equation", "The normal equation (9)"),
+        ("11_bias_and_variance", "Bias & variance (9)"),
+        ("20_neural_networks", "Lesson 20 (9)"),
+        ("exam", "Exam (9)"),
+        ("hw3", "HW 3 (9)"),
     ],
 )
-def test_titles(title, named):
-    assert names_lesson(title, LESSON) is named
+def test_a_title_that_can_mean_nothing_else(lesson, title):
+    assert names_lesson(title, lesson)
+
+
+@pytest.mark.parametrize(
+    "lesson, title",
+    [
+        *[(LESSON, f"{title} (3)") for title in ("Lesson 30", "HW 3", "Lesson 3.1", "Lesson 3b")],
+        (LESSON, "Stochastic gradient descent (9)"),
+        (LESSON, "Gradient descent quiz (9)"),
+        (LESSON, "Gradient descent 2 (9)"),
+        (LESSON, "Lesson 3 corrections (9)"),
+        (LESSON, "Lesson 3: Linear algebra (9)"),
+        (LESSON, "Lesson 4: Gradient descent (9)"),
+        (LESSON, "Lesson 3 and lesson 4 (9)"),
+        (LESSON, "Lesson 3, homework 2 (9)"),
+        (LESSON, "Homework (9)"),
+        ("20_neural_networks", "Lesson 21: Convolutional neural networks (9)"),
+        ("exam", "Final exam (9)"),
+        ("exam", "Exam 2 (9)"),
+        ("exam", "Lesson (9)"),
+        ("hw1_1", "HW 11 (9)"),
+        ("homework", "Homework 2 (9)"),
+    ],
+)
+def test_a_title_that_can_mean_something_else(lesson, title):
+    assert not names_lesson(title, lesson)
+
+
+def test_each_lessons_own_heading_names_it_and_no_other():
+    headings = {name: blank(name)["cells"][0]["source"][0].strip() for name in lesson_names()}
+    for name, heading in headings.items():
+        for title in heading, heading.partition("·")[2], f"Lesson {heading[2:]}":
+            assert [n for n in headings if names_lesson(title, n, headings[n])] == [name]
+
+
+def refused(course, folder, capsys, rows, *options):
+    (folder / "a.csv").write_bytes(saved(rows))
+    assert course.run("export", folder / "a.csv", *options) == 1
+    assert not (folder / "a-filled.csv").exists()
+    return capsys.readouterr().err
+
+
+def one_column(title="Exam (41)", points="10.00", other="x"):
+    header = ["Student", "ID", title, *["Essay (42)"] * (other != "x")]
+    rows = [header, ["Points Possible", "", points, other], ["Élève, Une", "11", "", ""]]
+    return [row[: len(header)] for row in rows]
+
+
+@pytest.mark.parametrize("options", [(), ("--lesson", "exam")])
+def test_the_only_column_is_not_filled_for_being_the_only_one(canvas, tmp_path, capsys, options):
+    rows = one_column("Midterm essay (41)")
+    error = refused(canvas, tmp_path, capsys, rows, *options)
+    typed = shlex.split(re.search("--lesson .*", error)[0])
+    assert filled(canvas, tmp_path, rows, *typed)[2][2] == "8.5"
+
+
+def test_part_of_a_title_is_not_part_of_a_number(canvas, tmp_path, capsys):
+    rows = one_column("Week 21 (41)")
+    assert "must name one" in refused(canvas, tmp_path, capsys, rows, "--column", "Week 2")
+
+
+@pytest.mark.parametrize(
+    "points, other",
+    [
+        *[(each, "x") for each in ("1,000.00", "1.000,00", "1 000", "1\u202f000,00", "1'000.00")],
+        ("1,000", "7.5"),
+        ("1.000", "7,50"),
+    ],
+)
+def test_points_possible_in_any_notation(canvas, tmp_path, points, other):
+    assert filled(canvas, tmp_path, one_column(points=points, other=other))[2][2] == "850"
+
+
+@pytest.mark.parametrize("points", ["", "0.00", "1,000", "1.000", "ten", None])
+def test_unclear_points_possible_are_asked_for(canvas, tmp_path, capsys, points):
+    rows = [row for row in one_column(points=points) if None not in row]
+    assert "--points" in refused(canvas, tmp_path, capsys, rows)
+    assert filled(canvas, tmp_path, rows, "--points", "20")[-1][2] == "17"
+
+
+@given(st.integers(1, 10**9), st.sampled_from([".,", ",.", ". ", ",\xa0", ".'"]))
+def test_a_number_with_decimals_is_read_back(cents, marks):
+    written = f"{cents / 100:,.2f}".translate(str.maketrans(".,", marks))
+    assert number(written) == cents / 100
+
+
+def test_a_worksheet_is_asked_about_unless_its_numbers_came_with_the_work(course, tmp_path, capsys):
+    course.grade({"Student Same/a.ipynb": solved(), "Somebody Else/a.ipynb": blank()})
+    assert f"--lesson {LESSON}" in refused(course, tmp_path, capsys, MOODLE[:4])
+    assert [row[3] for row in filled(course, tmp_path, MOODLE[:4], "--lesson", "3")[1:]] == [
+        "",
+        "0",
+        "100",
+    ]
+
+
+def test_a_worksheet_that_fits_two_batches_is_asked_about(course, tmp_path, capsys):
+    folders = [f"{row[1]}_{row[0][13:]}_assignsubmission_file" for row in MOODLE[2:]]
+    course.grade({f"{folder}/a.ipynb": solved() for folder in folders})
+    course.grade({f"{folders[0]}/b.ipynb": sitting()})
+    assert "--lesson exam" in refused(course, tmp_path, capsys, MOODLE)
+
+
+def test_a_moodle_group_fills_its_members(course, tmp_path):
+    course.grade({"Team A_8_assignsubmission_file/a.ipynb": solved()})
+    rows = [["Identifier", "Full name", "Group", "Grade", "Maximum Grade"]]
+    rows += [
+        [f"Participant {n}", f"Student {n}", f"Team {t}", "", "10"] for n, t in zip("789", "ABA")
+    ]
+    assert [row[3] for row in filled(course, tmp_path, rows, "--lesson", "3")[1:]] == [
+        "10",
+        "",
+        "10",
+    ]
+
+
+@pytest.mark.parametrize(
+    "parts, expected",
+    [
+        ([(3, 5, GRADED), (None, 0, "unreadable")], (3, GRADED)),
+        ([(3, 5, GRADED), (0, 0, REVIEW)], (3, GRADED)),
+        ([(3, 5, GRADED), (1, 4, WAITING)], (4, WAITING)),
+        ([(3, 5, WAITING), (1, 4, REVIEW)], (4, REVIEW)),
+        ([(3, 5, REVIEW), (None, 4, "unreadable")], (None, "unreadable")),
+    ],
+)
+def test_a_lesson_is_as_its_worst_part_that_has_points(parts, expected):
+    one = Sender("one", "one")
+    rows = [
+        Standing(one, File("one", "", key=f"exam/{n}"), status, "", score, top, counts=True)
+        for n, (score, top, status) in enumerate(parts)
+    ]
+    grade = by_lesson(SimpleNamespace(assignments={}), rows)["exam"][one]
+    assert (grade.score, grade.status) == expected
 
 
 def test_a_students_text_stays_text(course):
