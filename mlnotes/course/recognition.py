@@ -27,7 +27,7 @@ def resemblance(
     """A score for each edition of whose cells `notebook` holds at least that `share`."""
     clues: set[str] = set()
     for cell in notebook["cells"]:
-        clues.update(labels(cell), [plain(cell["source"])], defined(cell["source"]))
+        clues.update(labels(cell), [plain(cell["source"])], _DEFINED.findall(cell["source"]))
     found = {
         name: [hits for cell in edition["cells"] if (hits := _clues(cell) & clues)]
         for name, edition in editions.items()
@@ -42,12 +42,7 @@ def resemblance(
     }
 
 
-def defined(source: str) -> list[str]:
-    """The functions that a cell defines, and the names that it gives a piece of text."""
-    return _DEFINED.findall(source)
-
-
 def _clues(cell: NotebookNode) -> set[str]:
     marks = grading(cell)
-    names = defined(cell["source"]) if marks.get("solution") else []
+    names = _DEFINED.findall(cell["source"]) if marks.get("solution") else []
     return {as_given(cell["source"]), marks.get("grade_id", ""), *names} - {""}

@@ -8,8 +8,8 @@ from functools import cached_property
 from nbformat import NotebookNode
 
 from mlnotes.course.outline import as_given, grading
-from mlnotes.course.recognition import defined
 
+BOUND = re.compile(r"^(?:def +|(?=\w+ *=))(\w+)", re.MULTILINE)
 EXAM = re.compile(r"quiz|(?<![a-z])exam(?![a-z])|midterm|_question_(?=\d+_\d+_)")
 
 
@@ -44,7 +44,7 @@ class Outline:
     def exercises(self) -> set[str]:
         """The names that its answers define, and its tests."""
         cells = self.notebook["cells"]
-        names = {name for c in cells if grading(c).get("solution") for name in defined(c["source"])}
+        names = {n for c in cells if grading(c).get("solution") for n in BOUND.findall(c["source"])}
         return names | self._texts(cell for cell in cells if grading(cell).get("grade"))
 
     @cached_property
@@ -83,7 +83,7 @@ class Editions:
         """Whether the work shares more with this than a template and ids such as q1."""
         if self.always and self.always <= work.texts and work.locked <= self.ever:
             return True
-        held = work.texts | {n for c in work.notebook["cells"] for n in defined(c["source"])}
+        held = work.texts | {n for c in work.notebook["cells"] for n in BOUND.findall(c["source"])}
         parts = [form.texts | form.exercises for form in self.forms]
         mostly = any(2 * len(held & part) >= len(part) for part in parts)
         exercises = any(held & form.exercises for form in self.forms)

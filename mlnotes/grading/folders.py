@@ -113,7 +113,7 @@ def arranged(
             return unwrapped(entries, chain)
         if could_be_a_person(source, lessons):
             return wrapped(entries, source)
-        if not chain:
+        if not (chain and inner):
             return entries
     elif len(people) > 1:
         namesakes = len({parts[-1] for parts in notebooks}) < len(notebooks)

@@ -76,7 +76,7 @@ LAYOUTS = {
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("days", permutations([1, 2, 3]), ids=str)
+@pytest.mark.parametrize("days", [*permutations([1, 2, 3])], ids=str)
 def test_the_latest_counts_in_whatever_order_the_zips_are_graded(take, layout, days):
     for n, day in enumerate([*days, *days[:2]], 1):
         found = take(LAYOUTS[layout](day, sitting(f"{day}")), day)

@@ -90,7 +90,7 @@ def test_a_canvas_class(course):
         ("13", "", "unreadable"),
         ("14", "", "unknown lesson"),
         ("15", "", "unreadable"),
-        ("15", "3", "needs marking"),
+        ("15", "3", "needs review"),
     ]
     assert rows[2]["note"].startswith("Late.")
     assert "may be later" in rows[-1]["note"]

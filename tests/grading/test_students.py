@@ -257,7 +257,7 @@ def test_the_assignments_own_files_handed_back_get_no_row(course, capsys):
     )
     assert {(row["student"], row["file"][-6:], row["status"]) for row in course.rows()} == {
         ("11", ".ipynb", "needs marking"),
-        ("7", ".ipynb", "needs marking"),
+        ("7", ".ipynb", "needs review"),
         ("7", "per.py", "not a notebook"),
         ("six", "", "nothing handed in"),
     }
