@@ -75,7 +75,9 @@ def meant_by(path: Path) -> list[Path]:
         if file.exists():
             return [file]
     lessons, copies = editions(), []
-    word = re.sub(r"^lesson[ _-]?|\.ipynb$", "", path.name.lower())
+    if path.stem in lessons and folder.is_dir():  # a file's own name never means another file
+        return [folder / f"{path.stem}.ipynb"]
+    word = re.sub(r"^lesson[ _-]?", "", path.name.lower())
     word = re.sub(r"^\d(?!\d)", r"0\g<0>", word)
     name = next((name for name in lessons if word in (name, name[:2], name[3:])), None)
     if name is None:
@@ -187,6 +189,7 @@ def reset(path: Path, force: bool = False) -> None:
     backup = storage.back_up(path)
     storage.write(path, blank)
     print(f"{path}: blank again. Your work is kept in {backup}\n{_RELOAD}")
+    print("Then choose Kernel > Restart Kernel, so that Python forgets your answers too.")
 
 
 def _is_bundled(folder: Path) -> bool:

@@ -120,6 +120,12 @@ def test_reset_does_not_choose_between_copies(course, work, capsys):
     assert backups(course) == []
 
 
+def test_a_missing_file_is_not_taken_to_mean_its_renamed_copy(course, work):
+    renamed = work.rename(course / "mine.ipynb")
+    assert main(["reset", work.name]) == 0
+    assert (read_file(work), renamed.read_bytes()) == (lesson(), OLD)
+
+
 def test_reset_brings_back_a_deleted_lesson(course, work):
     work.unlink()
     assert main(["reset", "1"]) == 0
