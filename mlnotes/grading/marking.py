@@ -23,7 +23,7 @@ SAVE_EVERY = 0.5  # seconds; a commit waits for the disk, so results go in group
 SUSPECT = {  # mistakes that an instructor will want to see for themselves
     "calls_reference": "an answer calls the course's own solution",
     "replaced_test": "the notebook replaces something that the tests rely on",
-    "unconfirmed": "the notebook reported a pass that its results do not bear out",
+    "memorised": "an answer is right only on the cases that its check shows",
 }
 
 THE_RUN = (RUNS.c.account == sql.bindparam("who")) & (RUNS.c.key == sql.bindparam("what"))

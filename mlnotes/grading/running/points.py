@@ -1,9 +1,10 @@
 """Decide a test cell's points from what the learner's process reports about it."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
-from mlnotes.grading.running.jobs import CellResult
+from mlnotes.grading.running.jobs import Cause, CellResult
 from mlnotes.grading.running.kernel import Message
 from mlnotes.grading.running.steps import Step
 
@@ -23,7 +24,8 @@ def mark(step: Step, reply: Message, seed: int) -> CellResult:
     evidence = reply.get("evidence")
     for name in step.exercises:
         if not (isinstance(evidence, dict) and confirmed(name, evidence.get(name), seed)):
-            return failure(step, "unconfirmed", UNCONFIRMED.format(name=name))
+            cause = Cause(f"the results of {name} do not bear out its pass", sure=True)
+            return replace(failure(step, "unconfirmed", UNCONFIRMED.format(name=name)), cause=cause)
 
     credit = reply.get("credit")  # nbgrader's partial credit: the value of the last expression
     if not isinstance(credit, int | float) or credit >= step.points:

@@ -90,7 +90,9 @@ class Run:
         if step.kind == "test":
             cell = mark(step, reply, self.seed)
             if not cell.passed and cell.mistake != "not_started":
-                cell = self.explained(step, replace(cell, cause=cause, error=error), reply)
+                cell = self.explained(
+                    step, replace(cell, cause=cell.cause or cause, error=error), reply
+                )
             self.cells[step.index] = cell
             return
         if error:

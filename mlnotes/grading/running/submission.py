@@ -34,6 +34,7 @@ def run_submission(
     troubles += [REREAD] * (sum(cell.points for cell in cells.values()) > earned)
     if job.model:
         _compare(job.model, cells, runner(Budget(limits.seconds)))
+    cells = {name: replace(cell, error="") for name, cell in cells.items()}
     trouble, held = "; ".join(troubles) or None, doubts(job.notebook, steps, cells)
     return Result(job.key, cells, run.outputs, trouble, held, run.displays)
 
