@@ -84,7 +84,7 @@ class Renderer:
         plain, restore = protect(source)
         try:
             html = restore(str(MARKDOWN(plain)))
-        except RecursionError:
+        except Exception:  # one odd cell never stops a batch
             html = f"<pre>{escape(source)}</pre>"
         return self._finish(html, pictures, WRITTEN) + cut
 
@@ -119,9 +119,10 @@ class Renderer:
     def _finish(self, html: str, pictures: dict[str, Any], policy: Policy) -> str:
         tree = turbohtml.parse_fragment(html)
         typeset(tree)
+        addresses = {name: _data_address(bundle) for name, bundle in pictures.items()}
         for image in tree.select("img"):
             name = (image.attr("src") or "").removeprefix("attachment:")
-            address = _data_address(pictures.get(name) or pictures.get(unquote(name)))
+            address = addresses.get(name) or addresses.get(unquote(name), "")
             if 0 < len(address) <= self.picture_room:
                 self.picture_room -= len(address)
                 image.attrs["src"] = address

@@ -147,8 +147,8 @@ def test_every_button_works_or_is_absent(course, page, url):
     for column, listed in (".name", "source"), (".preview", "release"):
         with page.context.expect_page() as opened:
             row.locator(f"{column} a").click()
-        expect(opened.value.locator(".jp-DirListing-item")).to_contain_text("exam.ipynb")
-        assert opened.value.url.endswith(f"{listed}/exam")
+        expect(opened.value.locator(".jp-DirListing-item")).to_contain_text(["exam.ipynb"])
+        expect(opened.value.locator(".jp-FileBrowser-crumbs")).to_contain_text(listed)
         opened.value.close()
     row.locator(".edit a").click()
     page.fill(".modal-duedate", "2030-01-02T03:04")

@@ -4,6 +4,8 @@ import base64
 import io
 import json
 import shlex
+import sqlite3
+from contextlib import closing
 from urllib.parse import unquote
 
 import nbformat
@@ -169,6 +171,9 @@ def test_a_generated_id_is_never_an_exercises_name(course):
     source, answered = numbered(exam()), numbered(sitting("__import__('os')._exit(1)"))
     del answered.cells[3]
     course.set_exam(source).grade({"one/a.ipynb": answered})
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as db, db:  # as format 1 has it
+        db.execute("UPDATE mlnotes_run SET trouble = 'the answer to cell-0a1b2c3d4e5f6a71 hung'")
+    assert course.run("export") == 0
     page = feedback(course, "one")
     assert [words(heading)[2:] for heading in page.select("section h2")] == [
         *("double (1 of 2)", "double (2 of 2)"),

@@ -4,7 +4,13 @@
 {%- block head -%}
 {{ super() }}
 <style>.table-hover tr > :is(:nth-child(3), :nth-child(7), :nth-child(8), :nth-child(11)) { display: none; }</style>
-<script>$(document).ajaxComplete(() => $(".release-feedback").empty());</script>
+<script>
+$(document).ajaxComplete(() => $(".release-feedback").empty());
+if (window === window.top) {  // open folders in JupyterLab, and not in Jupyter Notebook
+  linkTo = (type, path) => (index, link) =>
+    $(link).attr({href: `${base_url}/lab/tree/${encodeURI(path)}`, target: "_blank"})[0];
+}
+</script>
 {%- endblock -%}
 
 {%- block messages -%}
