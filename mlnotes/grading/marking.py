@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sql
 
+from mlnotes.course.marks import saved_marks
 from mlnotes.course.reading import read_file
 from mlnotes.course.rebuild import Rebuilt, rebuild
 from mlnotes.course.storage import write
@@ -98,6 +99,8 @@ class Marker:
                 self.db.commit()
                 continue
             self.running[file.id] = file, rebuilt
+            saved = (mark for cell in notebook.cells for mark in saved_marks(cell).items())
+            ticks = frozenset(exercise for exercise, state in saved if state == "passed")
             marked = marked_cells(
                 rebuilt.notebook, rebuilt.added, assignment.unanswered(rebuilt.notebook)
             )
@@ -108,6 +111,7 @@ class Marker:
                 assignment.files,
                 added=rebuilt.added,
                 shown=shown,
+                ticks=ticks,
                 model=assignment.model,
             )
 

@@ -45,6 +45,15 @@ def pasted_from_another_lesson():
     return plus(ticked(compute_gradient=answer), copy.deepcopy(other), after="check_which_way")
 
 
+def merged(notebook):
+    """The notebook with each check joined to the cell below it."""
+    cells = notebook["cells"]
+    for at in reversed(range(len(cells) - 1)):
+        if cells[at]["id"].startswith("check_") and cells[at + 1]["cell_type"] == "code":
+            cells[at]["source"] += "\n\n" + cells.pop(at + 1)["source"]
+    return notebook
+
+
 def experiments(body, times=30):
     return plus(ticked(), *[f"{body}  # {n}" for n in range(times)], after="check_which_way")
 
@@ -102,6 +111,11 @@ HELD = {  # the score so far, and a word of the cause
         "files",
     ),
     "helper deleted": (ticked(compute_gradient=WITH_HELPER), WITHOUT_GRADIENT, "misses"),
+    "helper deleted, cells merged": (
+        merged(ticked(compute_gradient=WITH_HELPER)),
+        WITHOUT_GRADIENT,
+        "misses",
+    ),
     "older numpy": (
         ticked(compute_gradient=RIGHT.replace("len(y)", "np.alen(y)")),
         WITHOUT_GRADIENT,

@@ -5,11 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from nbformat import NotebookNode
-
-from mlnotes.course.marks import saved_marks
 from mlnotes.course.source import Statement, excerpt, needed, parse
-from mlnotes.grading.running.jobs import Cause, CellResult
+from mlnotes.grading.running.jobs import Cause, CellResult, Job
 from mlnotes.grading.running.steps import Step
 
 LOOKS_AROUND = re.compile(
@@ -74,12 +71,9 @@ def _unsteady(
     return None
 
 
-def doubts(
-    notebook: NotebookNode, steps: Sequence[Step], cells: Mapping[str, CellResult]
-) -> tuple[str, ...]:
+def doubts(job: Job, steps: Sequence[Step], cells: Mapping[str, CellResult]) -> tuple[str, ...]:
     """A sentence for each cause that a person must weigh, with the points at stake."""
-    unsure = [cell for cell in cells.values() if cell.cause and not cell.cause.sure]
-    ticked = _ticked(notebook, steps) if unsure else set()
+    ticked = {step.grade_id for step in steps if step.kind == "test" and _had_passed(job, step)}
     at_stake = defaultdict[str, float](float)
     for name, cell in cells.items():
         if cell.cause and cell.points < cell.max_points and (cell.cause.sure or name in ticked):
@@ -89,15 +83,10 @@ def doubts(
     return tuple(said[:5])
 
 
-def _ticked(notebook: NotebookNode, steps: Sequence[Step]) -> set[str]:
-    """The tests that had passed when the notebook was saved. That earns nothing, but is a clue."""
-    marks = (mark for cell in notebook["cells"] for mark in saved_marks(cell).items())
-    passed = {exercise for exercise, state in marks if state == "passed"}
-    found = set()
-    for step in steps:
-        cell = notebook["cells"][step.index]
-        errors = any(output.get("output_type") == "error" for output in cell.get("outputs", []))
-        ran_clean = cell.get("execution_count") and not errors
-        if step.kind == "test" and (ran_clean or passed.intersection(step.exercises)):
-            found.add(step.grade_id)
-    return found
+def _had_passed(job: Job, test: Step) -> bool:
+    """Whether the test had passed when the notebook was saved. A clue, which earns nothing."""
+    cell = job.notebook["cells"][test.index]
+    errors = any(output.get("output_type") == "error" for output in cell.get("outputs", []))
+    return bool(
+        job.ticks.intersection(test.exercises) or (cell.get("execution_count") and not errors)
+    )

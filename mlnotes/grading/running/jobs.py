@@ -49,6 +49,7 @@ class Job:
     """A rebuilt notebook. It runs in a scratch folder with a copy of `files`, or in `folder`.
 
     `added` has the indices of the learner's own cells, and `shown` those that a person will mark.
+    `ticks` names the exercises that had passed when the notebook was saved.
     """
 
     key: str
@@ -57,6 +58,7 @@ class Job:
     folder: Path | None = None
     added: frozenset[int] = frozenset()
     shown: frozenset[int] = frozenset()
+    ticks: frozenset[str] = frozenset()
     model: Model | None = None
 
 

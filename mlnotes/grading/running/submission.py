@@ -35,7 +35,7 @@ def run_submission(
     if job.model:
         _compare(job.model, cells, runner(Budget(limits.seconds)))
     cells = {name: replace(cell, error="") for name, cell in cells.items()}
-    trouble, held = "; ".join(troubles) or None, doubts(job.notebook, steps, cells)
+    trouble, held = "; ".join(troubles) or None, doubts(job, steps, cells)
     return Result(job.key, cells, run.outputs, trouble, held, run.displays)
 
 
@@ -54,7 +54,8 @@ def _reread(job: Job, steps: list[Step], cells: dict[str, CellResult], runner: R
     failed = [cell for cell in cells.values() if not cell.passed and cell.mistake != "not_started"]
     if not failed:
         return
-    if any(step.pot == "added" for step in steps) or misses_helpers(job):
+    suspects = ("added", "aside") if any(cell.cause for cell in failed) else ("added",)
+    if any(step.pot in suspects for step in steps) or misses_helpers(job):
         improves({})
     tests = {name: step.grade_id for step in steps for name in step.exercises}
     tries = dict.fromkeys(second_tries(job))
