@@ -26,7 +26,7 @@ OURS = {"mlnotes": {"rendered": True}}  # in the metadata; nbgrader's autograde 
 BOX = '<div class="tex2jax_ignore" style="overflow: auto; contain: paint">{}</div>'
 SAVED = "<p><i>Saved by the student. The cell did not show this when the grader ran it.</i></p>"
 HELD = """<div class="alert alert-warning"><b>The grader held this score for review:</b>
-<ul>{causes}</ul> It is final once you give a mark to any test below, or accept it as it stands with
+<ul>{causes}</ul> To settle it, give a mark to any test below, or accept it as it stands with
 <code>mlnotes accept STUDENT --lesson {lesson}</code>.</div>"""
 MOST_OUTPUTS = 100  # of one cell
 
@@ -47,7 +47,7 @@ def autograded(rebuilt: NotebookNode, assignment: Assignment, result: Result) ->
         saved: dict[str, Any] = dict(
             cell_type=cell.cell_type,
             id=cell.id if grade_id(cell) else f"added-{index}",
-            metadata=ours.metadata if ours else {},
+            metadata=ours.metadata if ours else {"tags": ["added"]},
             source=cell.source,
         )
         if cell.cell_type == "code":

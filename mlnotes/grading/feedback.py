@@ -21,19 +21,12 @@ CODE = Markup('<pre class="code">{}</pre>')
 CELLS = sql.select(RUNS.c.cells).where(
     RUNS.c.account == sql.bindparam("account"), RUNS.c.key == sql.bindparam("key")
 )
-GRADE = api.Grade.__table__.c
-MARKS = (
-    sql.select(
-        api.BaseCell.name,
-        *GRADE["auto_score", "manual_score", "extra_credit", "needs_manual_grade"],
-    )
-    .join(api.Grade, GRADE.cell_id == api.BaseCell.id)
-    .where(GRADE.notebook_id == sql.bindparam("notebook"))
-)
-COMMENTS = (
-    sql.select(api.Comment.notebook_id, api.BaseCell.name, api.Comment.manual_comment)
-    .join(api.BaseCell, api.Comment.cell_id == api.BaseCell.id)
-    .where(api.Comment.manual_comment != "")
+CELL, GRADE, COMMENT = (table.__table__.c for table in (api.BaseCell, api.Grade, api.Comment))
+MARKS = sql.select(
+    CELL.name, *GRADE["auto_score", "manual_score", "extra_credit", "needs_manual_grade"]
+).where(GRADE.cell_id == CELL.id, GRADE.notebook_id == sql.bindparam("notebook"))
+COMMENTS = sql.select(COMMENT.notebook_id, CELL.name, COMMENT.manual_comment).where(
+    COMMENT.cell_id == CELL.id, COMMENT.manual_comment != ""
 )
 
 

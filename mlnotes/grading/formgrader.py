@@ -15,12 +15,15 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from nbgrader.api import Gradebook
+import sqlalchemy as sql
+from nbgrader.api import Gradebook, SubmittedNotebook
 from nbgrader.apps.api import NbGraderAPI
 from nbgrader.server_extensions.formgrader import apihandlers, base, handlers
 from tornado import web
 
-from mlnotes.grading import buttons
+from mlnotes.grading import buttons, ledger
+from mlnotes.grading.classroom import Classroom
+from mlnotes.grading.standings import REVIEW, standings
 
 FILES = Path(__file__).parent / "templates" / "formgrader"
 PAGES = jinja2.Environment(  # ours come first, and extend nbgrader's as "stock/NAME"
@@ -44,6 +47,13 @@ EXCHANGE = (
     apihandlers.ReleaseAllFeedbackHandler,
     apihandlers.ReleaseFeedbackHandler,
 )
+WITH_STATUS = (
+    "get_submission",
+    "get_submissions",
+    "get_notebook_submissions",
+    "get_student_submissions",
+    "get_student_notebook_submissions",
+)
 ONE_AT_A_TIME = ThreadPoolExecutor(1)
 
 
@@ -56,6 +66,28 @@ class Tables(NbGraderAPI):
     def gradebook(self) -> Gradebook:
         """One for each request. nbgrader would open another for each of the course's lessons."""
         return super().gradebook
+
+    @cached_property
+    def held(self) -> set[str]:
+        """The ids of the notebooks that need review, and of their submissions."""
+        classroom = Classroom(Path(self.coursedir.root))
+        with ledger.open_gradebook(classroom) as db:
+            ids = [row.notebook_id for row in standings(classroom, db) if row.status == REVIEW]
+            owners = sql.select(SubmittedNotebook.assignment_id)
+            return {*ids, *db.scalars(owners.where(SubmittedNotebook.id.in_(ids)))}
+
+
+def _with_holds(fetch: Callable[..., Any]) -> Callable[..., Any]:
+    """The same rows, but one that is held needs a person, and is not called graded."""
+
+    def fetch_with_holds(tables: Tables, *arguments: Any, **options: Any) -> Any:
+        found = fetch(tables, *arguments, **options)
+        for row in found if isinstance(found, list) else [found]:
+            if row and row["id"] in tables.held:
+                row["needs_manual_grade"] = True
+        return found
+
+    return fetch_with_holds
 
 
 class Button(base.BaseApiHandler):
@@ -90,6 +122,8 @@ def _forget_marks(handler: base.BaseHandler) -> None:
 def adapt(course: Path) -> list[str]:
     """Make the changes, and return the options that the server needs for the rest."""
     base.NbGraderAPI = Tables
+    for name in WITH_STATUS:
+        setattr(Tables, name, _with_holds(getattr(NbGraderAPI, name)))
     base.BaseHandler.render = lambda _, name, **values: PAGES.get_template(name).render(values)
     base.BaseHandler.on_finish = _forget_marks
     apihandlers.default_handlers[:] = [

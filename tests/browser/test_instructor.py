@@ -119,6 +119,7 @@ def test_the_marker_sees_the_work_and_settles_a_held_score(course, page, url):
         expect(page.locator(selector)).to_be_visible()
     assert drawn_pictures(page) == [True] * 3
     assert page.locator("input.score").count() == 3 and page.evaluate("window.ran") is None
+    expect(page.locator(".celltag_added")).to_have_text(["And more."])
     assert page.locator(".live-notebook a").count() == 0
     page.locator(".glyphicon.name-hidden").click()
     expect(page.locator(".live-notebook").get_by_text("one", exact=True)).to_be_visible()
@@ -126,11 +127,19 @@ def test_the_marker_sees_the_work_and_settles_a_held_score(course, page, url):
     open_work("two")
     expect(page.locator(".alert")).to_contain_text("no_such_library")
     expect(page.get_by_text("Saved by the student")).to_be_visible()
-    for number, name in enumerate(["Full credit", "No credit", "Full credit"]):
+    for number, name, waits in (1, "No", True), (2, "Full", True), (0, "Full", False):
         with page.expect_response(lambda response: response.request.method == "PUT"):
-            page.get_by_role("button", name=name).nth(number).click()
+            page.get_by_role("button", name=f"{name} credit").nth(number).click()
+        for table in "submissions/exam", "submitted_notebooks/exam/exam":
+            rows = page.request.get(f"{url}/formgrader/api/{table}").json()
+            assert [row["needs_manual_grade"] for row in rows if row["student"] == "two"] == [waits]
     assert course.run("export") == 0
     assert (course.rows()[1]["score"], course.rows()[1]["status"]) == ("7", "graded")
+    page.keyboard.press("Escape")
+    with page.expect_response(lambda response: response.url.endswith("/flag")):
+        page.keyboard.press("Control+Shift+F")
+    page.locator(".help").click()
+    expect(page.locator(".modal")).to_contain_text("Flag the submission")
     for direction in "Next", "Prev":
         open_work("two")
         page.get_by_role("link", name=direction).click()

@@ -106,7 +106,7 @@ def test_generate_drops_a_model_answers_picture_under_any_settings(course, steps
 def test_the_grader_loads_nbgraders_server_only_when_jupyter_asks():
     script = (
         "import sys, mlnotes.grading.batch, nbgrader\n"
-        "assert not {'jupyter_server', 'nbconvert'} & sys.modules.keys()\n"
+        "assert not {'jupyter_server', 'nbconvert', 'mistune'} & sys.modules.keys()\n"
         "assert nbgrader._jupyter_server_extension_points() and nbgrader.__version__"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

@@ -10,5 +10,5 @@
 {%- block messages -%}
 <p><b>Autograde</b> runs one student's work again, confined. To regrade everyone, run
 <code>mlnotes grade</code> again. <code>nbgrader autograde</code> has no sandbox.
-The course's <code>report.html</code> lists the scores that are held for review.</p>
+A score that is held for review shows as needing manual grading, and <code>report.html</code> says why.</p>
 {%- endblock -%}
