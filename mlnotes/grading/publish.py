@@ -18,6 +18,7 @@ PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader("mlnotes.grading"),
     autoescape=True,
     auto_reload=False,
+    optimized=False,  # it takes longer than it saves
     trim_blocks=True,
     lstrip_blocks=True,
     undefined=jinja2.StrictUndefined,
