@@ -126,7 +126,7 @@ def _seconds(text: str) -> float:
 
 
 def _points(text: str) -> float:
-    if not re.fullmatch(r"\d{0,6}(\.\d\d?)?", text) or not float(text):
+    if not re.fullmatch(r"\d{1,6}(\.\d\d?)?", text) or not float(text):
         raise ArgumentTypeError(f"{text} is not a plain number above 0, such as 1000 or 7.5")
     return float(text)
 

@@ -39,7 +39,8 @@ def doubts(file: File, files: list[File], sender: Sender) -> list[str]:
 
 
 def _doubt(file: File, other: File, sender: Sender) -> str:
-    if -other.batch > abs(file.batch) and other.path != file.path and not other.problem:
+    another = not other.problem and other.path != file.path and other.digest != file.digest
+    if another and -other.batch > abs(file.batch):
         return f"{other.path} came in a later batch, but its date is earlier"
     if other.batch != file.batch:
         return ""

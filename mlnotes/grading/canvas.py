@@ -13,6 +13,7 @@ from statistics import median
 from mlnotes.grading.names import likeness
 
 ANON = "anon_"
+GROUPS = ("team", "group")  # nobody's whole name, whatever a course has on record
 NUMBER = r"[1-9][0-9]{0,17}"
 LETTER = r"(?>[^\0-\x7f] ?|[\w'-])"  # marks too; the space stands for an invisible joiner
 NAME = rf"(?:(?!_\d+_(?!question_)){LETTER})*?"  # Canvas takes any _NUMBER_ out of a name
@@ -78,7 +79,7 @@ def likeliest(files: Collection[str], known: Mapping[str, str]) -> dict[str, Rea
 
     def belongs(reading: Reading) -> int:
         """1 if its id is known under its name, and -1 if under another."""
-        if reading.id not in names:
+        if reading.id not in names or reading.name in GROUPS:
             return 0
         return 1 if likeness(reading.name, names[reading.id]) == 2 else -1
 

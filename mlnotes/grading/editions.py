@@ -1,8 +1,7 @@
 """Compare a student's notebook with an assignment, in every form in which it was given out."""
 
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
 from functools import cached_property
 
 from nbformat import NotebookNode
@@ -13,56 +12,37 @@ BOUND = re.compile(r"^(?:def +|(?=\w+ *=))(\w+)", re.MULTILINE)
 EXAM = re.compile(r"quiz|(?<![a-z])exam(?![a-z])|midterm|_question_(?=\d+_\d+_)")
 
 
-@dataclass(frozen=True)
 class Outline:
     """What a notebook holds, apart from the answers in it."""
 
-    notebook: NotebookNode
-
-    @cached_property
-    def texts(self) -> set[str]:
-        return self._texts(self.notebook["cells"])
-
-    @cached_property
-    def locked(self) -> set[str]:
-        """The texts that came from an instructor, and not from the student."""
-        cells = self.notebook["cells"]
-        return self._texts(c for c in cells if grading(c).get("locked") or grading(c).get("grade"))
-
-    @cached_property
-    def prose(self) -> set[str]:
-        return self._texts(c for c in self.notebook["cells"] if c["cell_type"] == "markdown")
-
-    @cached_property
-    def slots(self) -> dict[str, object]:
-        """The points of each answer or test cell, by grade id."""
-        marks = map(grading, self.notebook["cells"])
-        kept = (mark for mark in marks if mark.get("solution") or mark.get("grade"))
-        return {str(mark.get("grade_id")): mark.get("points") for mark in kept}
+    def __init__(self, notebook: NotebookNode) -> None:
+        self.cells = notebook["cells"]
+        self.texts: set[str] = set()
+        self.locked: set[str] = set()  # the texts that an instructor wrote, and not the student
+        self.prose: list[str] = []
+        self.slots: dict[str, object] = {}  # the points of each answer or test, by grade id
+        for cell in self.cells:
+            marks = grading(cell)
+            answer, graded = marks.get("solution"), marks.get("grade")
+            if answer or graded:
+                self.slots[str(marks.get("grade_id"))] = marks.get("points")
+            if not answer and (text := as_given(cell["source"])):
+                self.texts.add(text)
+                if graded or marks.get("locked"):
+                    self.locked.add(text)
+                if cell["cell_type"] == "markdown":
+                    self.prose.append(text)
+        self.points = {f"{id} is worth {n}".removesuffix(".0") for id, n in self.slots.items()}
+        self.clues = self.texts | self.points
+        headings = (text.partition("\n")[0] for text in self.prose if text.startswith("#"))
+        self.title = next(headings, "").strip("# ")
 
     @cached_property
     def exercises(self) -> set[str]:
         """The names that its answers define, and its tests."""
-        cells = self.notebook["cells"]
-        names = {n for c in cells if grading(c).get("solution") for n in BOUND.findall(c["source"])}
-        return names | self._texts(cell for cell in cells if grading(cell).get("grade"))
-
-    @cached_property
-    def points(self) -> set[str]:
-        return {f"{id} is worth {worth}".removesuffix(".0") for id, worth in self.slots.items()}
-
-    @cached_property
-    def clues(self) -> set[str]:
-        return self.texts | self.points
-
-    @cached_property
-    def title(self) -> str:
-        texts = (c["source"] for c in self.notebook["cells"] if c["cell_type"] == "markdown")
-        return next((t.partition("\n")[0].strip("# \r") for t in texts if t.startswith("#")), "")
-
-    @staticmethod
-    def _texts(cells: Iterable[NotebookNode]) -> set[str]:
-        return {as_given(c["source"]) for c in cells if not grading(c).get("solution")} - {""}
+        answers = (cell["source"] for cell in self.cells if grading(cell).get("solution"))
+        tests = {as_given(cell["source"]) for cell in self.cells if grading(cell).get("grade")}
+        return set(BOUND.findall("\n".join(answers))) | (tests & self.texts)
 
 
 class Editions:
@@ -83,10 +63,11 @@ class Editions:
         """Whether the work shares more with this than a template and ids such as q1."""
         if self.always and self.always <= work.texts and work.locked <= self.ever:
             return True
-        held = work.texts | {n for c in work.notebook["cells"] for n in BOUND.findall(c["source"])}
+        held = work.texts | {n for c in work.cells for n in BOUND.findall(c["source"])}
         parts = [form.texts | form.exercises for form in self.forms]
         mostly = any(2 * len(held & part) >= len(part) for part in parts)
-        exercises = any(held & form.exercises for form in self.forms)
+        kept = max(len(held & form.exercises) for form in self.forms)
+        exercises = bool(kept) + (2 * kept > max(len(self.forms[0].exercises), 4))
         named = f"{self.key.partition('/')[2]}.ipynb" in path
         return mostly + exercises + (work.locked <= self.ever) + named >= 2
 
@@ -100,14 +81,13 @@ class Editions:
 
         `grade_ids` are those of the whole course, from where a student may have pasted a cell.
         """
-        found = dict.fromkeys((work.locked | work.prose | work.points) - self.ever, False)
+        found = dict.fromkeys({*work.locked, *work.prose, *work.points} - self.ever, False)
         found |= {f"it lacks {text}": False for text in self.always - work.texts}
         titles = [form.title for form in self.forms]
         if work.title and work.title not in titles:
             kept = any(title in text for title in titles for text in work.prose)
-            found[f"its title is '{work.title[:60]}'"] = not kept or bool(
-                self.other_names(work.title)
-            )
+            odd = not kept or bool(self.other_names(work.title))
+            found[f"its title is '{work.title[:60]}'"] = odd
         for id in work.slots.keys() - self.slots:
             found[f"it has another exercise, {id[:40]}"] = id not in grade_ids
         gone = min(len(form.slots.keys() - work.slots.keys()) for form in self.forms)

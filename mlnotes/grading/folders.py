@@ -120,30 +120,33 @@ def arranged(
         crowd = not enrolled and (len(people) >= CROWD or namesakes)
         if crowd or all(label(name) in known for name in people):
             return unwrapped(entries, chain)
-    elif _is_signed(inner, people, depth - start, known.get(label(owners[0]), ()), lessons):
-        owners += inner
+    elif _may_be_the_student(inner, people, depth - start, known.get(label(owners[0])), lessons):
+        owners += people
     elif len(owners) == 1:
         return unwrapped(entries, chain[: chain.index(owners[0])])
     raise _question(chain, inner, owners)
 
 
-def _is_signed(
+def _may_be_the_student(
     inner: list[str],
     people: list[str],
     depth: int,
-    before: Collection[str],
+    before: Collection[str] | None,
     lessons: Collection[str],
 ) -> bool:
-    """Whether a lone notebook may bear its student's name, though a folder above it seems to.
+    """Whether the one name inside may be the student's, though a folder above it seems to be.
 
-    So it may two folders down, or where its folder last held `ann.ipynb` and now `bob.ipynb`.
+    A folder's may, in a folder that the course has not seen `before`. A lone notebook's may two
+    folders down, or where its folder last held `ann.ipynb` and now holds `bob.ipynb`.
     """
+    if people and not is_notebook(people[0]):
+        return before is None
     if len(inner) != 1 or people != inner or len(label(inner[0])) < 3:
         return False
     besides = [*lessons, label(inner[0])]
     others = [
         old
-        for old in before
+        for old in before or ()
         if len(label(old)) > 2
         if could_be_a_person(old, besides) and could_be_a_person(inner[0], [label(old)])
     ]
@@ -153,9 +156,9 @@ def _is_signed(
 def _question(chain: tuple[str, ...], inner: list[str], candidates: list[str]) -> CourseError:
     folder = "/".join(chain)
     names = [shlex.quote(label(name)) for name in candidates] or ["NAME"]
+    one = " or ".join(f"--student {name}" for name in names)
+    many = f"--inside {shlex.quote(folder)}, if the students are {', '.join(inner[:CROWD])}"
     return CourseError(
         f"It is not clear whose work is in {folder}, so nothing was graded. Run this again with\n"
-        f"  {' or '.join(f'--student {name}' for name in names)}, if it is all one student's;\n"
-        f"  --inside {shlex.quote(folder)}, if the students are "
-        f"{', '.join(map(label, inner[:CROWD])) or 'in there'}."
+        f"  {one}, if it is all one student's" + f";\n  {many}" * (len(inner) > 1) + "."
     )

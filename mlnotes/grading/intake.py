@@ -3,7 +3,6 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -82,7 +81,8 @@ def take_in(
     if entered:
         stale = [{"id": id} for id in [*entered, *_misfiled(entered.values(), earlier)]]
         db.execute(FILES.delete().where(FILES.c.id == sql.bindparam("id")), stale)
-        db.execute(FILES.insert(), [asdict(file) for file in entered.values()])
+        names = FILES.columns.keys()
+        db.execute(FILES.insert(), [{n: getattr(f, n) for n in names} for f in entered.values()])
     db.commit()
     if outdated:
         print(
@@ -181,7 +181,7 @@ def _is_outdated(files: list[File], before: list[File]) -> bool:
 def _misfiled(files: Iterable[File], earlier: dict[str, list[File]]) -> list[str]:
     """The ids under which these Canvas uploads were once taken to be another student's."""
     owners = {(file.path, file.digest): file.account for file in files if file.attempt}
-    olds = (old for found in earlier.values() for old in found if old.attempt)
+    olds = (old for found in earlier.values() for old in found)
     return [
         old.id for old in olds if owners.get((old.path, old.digest), old.account) != old.account
     ]

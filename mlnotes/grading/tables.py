@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,7 +99,7 @@ def number(cell: str, beside: Iterable[str] = ()) -> float | None:
 
 def _values(cell: str) -> dict[str, float]:
     """What the cell means with each decimal mark that it could have been written with."""
-    text = re.sub(r"[\s'’]", "_", cell.strip().lstrip("'"))
+    text = re.sub(r"[\s'’]", "_", unicodedata.normalize("NFKC", cell).strip().lstrip("'"))
     values = {}
     for decimal, thousands in ".,", ",.":
         plain = text.replace(thousands, "_").replace(decimal, ".")

@@ -4,6 +4,8 @@ import copy
 import io
 import json
 import os
+import sqlite3
+from contextlib import closing
 from itertools import permutations
 
 import pytest
@@ -265,6 +267,23 @@ def test_a_students_own_changes_are_no_other_assignment(take):
     pasting["cells"] += [new_markdown_cell("# Notes"), *blank(BEFORE)["cells"][10:20]]
     found = take({"one/hw.ipynb": mine, "two/hw.ipynb": pasting}, day=2)
     assert (found["one", KEY], found["two", KEY]) == (as_bytes(mine), as_bytes(pasting))
+
+
+def test_a_lesson_cut_down_to_its_code_is_still_the_lesson(take):
+    work = solved()
+    work["cells"] = [each for each in work["cells"] if each["cell_type"] == "code"]
+    for each in work["cells"]:
+        each["source"] += "\n# mine" * (not each["metadata"]["nbgrader"]["grade"])
+    assert take({"one/hw.ipynb": work}) == {("one", KEY): as_bytes(work)}
+
+
+def test_an_upload_once_filed_under_another_student_is_moved(take, course):
+    batch = {"team_14_4107_880004_hw.ipynb": sitting()}
+    take(batch)
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as db, db:
+        db.execute("UPDATE mlnotes_person SET account = '14', student = '14', name = 'team'")
+        db.execute("UPDATE mlnotes_file SET account = '14', id = 'old'")
+    assert list(take(batch)) == [("4107", "exam/exam")]
 
 
 def test_resubmissions_of_what_was_handed_out_before_an_edit_count(take, course):

@@ -262,6 +262,7 @@ def test_part_of_a_title_is_not_part_of_a_number(canvas, tmp_path, capsys):
     "points, other",
     [
         *[(each, "x") for each in ("1,000.00", "1.000,00", "1 000", "1\u202f000,00", "1'000.00")],
+        ("１０００．００", "x"),
         ("1,000", "7.5"),
         ("1.000", "7,50"),
     ],

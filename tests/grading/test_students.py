@@ -210,6 +210,13 @@ def test_what_the_course_knows_settles_a_layout_or_calls_it_in_doubt():
         senders("xy101/two.ipynb", known=known)
 
 
+def test_a_folder_of_two_may_be_a_class():
+    with pytest.raises(CourseError, match="--inside xy101, if the students are one, two"):
+        senders("xy101/one/a.ipynb", "xy101/two/b.ipynb")
+    with pytest.raises(CourseError, match="--student one"):
+        senders("xy101/one/a.ipynb", "xy101/two/b.pdf")
+
+
 def test_the_batch_itself_may_be_the_students_folder():
     for path in "hw.ipynb", "homework/hw.ipynb":
         assert [sender.student for sender in senders(path, source="one")] == ["one"]
@@ -224,7 +231,7 @@ def test_one_student_at_a_time(course, tmp_path, capsys):
     before = course.rows()
     unclear = zipped(tmp_path / "a.zip", {"xy101/six/hw.ipynb": sitting()})
     assert course.run("grade", unclear) == 1
-    assert "--inside xy101/six" in capsys.readouterr().err and course.rows() == before
+    assert "--student six" in capsys.readouterr().err and course.rows() == before
     assert course.run("grade", unclear, "--inside", "xy101") == 0
     assert course.run("grade", unclear, "--student", "ten") == 0
     scores = {row["student"]: row["score"] for row in course.rows()}
