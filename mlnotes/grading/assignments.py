@@ -11,6 +11,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 from nbgrader import utils
 
+from mlnotes.course.source import parse
 from mlnotes.grading.running.jobs import Model
 
 
@@ -50,7 +51,8 @@ class Assignment:
             NotebookNode(cell, source=self.solutions.get(grade_id(cell), cell.source))
             for cell in self.edition.cells
         ]
-        return Model(NotebookNode(cells=cells)) if self.solutions else None
+        names = frozenset(name for text in self.solutions.values() for name in parse(text).binds)
+        return Model(NotebookNode(cells=cells), names) if self.solutions else None
 
     @cached_property
     def blanks(self) -> dict[str, str]:

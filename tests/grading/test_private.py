@@ -87,6 +87,76 @@ def test_an_error_that_stops_the_model_answer_too_is_held(course):
     assert "model answer" in rows["one"]["note"] and "places" not in rows["one"]["note"]
 
 
+UNIT = """import unittest
+class Case(unittest.TestCase):
+    def test(self): self.assertEqual(double(1), 2)
+"""
+FINAL = ("3", "graded"), ("0", "graded")
+IDIOMS = {  # a test, and what it gives a right answer and a wrong one
+    "%%capture\nassert double(1) == 2": FINAL,
+    UNIT + "unittest.main(argv=[''], exit=False)": FINAL,
+    UNIT + "unittest.main(argv=[''], exit=False);": (("3", "graded"), ("3", "needs review")),
+    "import sys\nif double(1) != 2: print('No.', file=sys.stderr)": (
+        ("3", "graded"),
+        ("3", "needs review"),
+    ),
+    "assert '2 * x' in _i": FINAL,
+    "assert double(-3) == -6\ndouble(-3)": (("0", "needs review"), ("0", "graded")),
+    "open(f'{double(1)}.txt', 'w').close()\nopen('2.txt').close()": FINAL,
+    "assert double(1) == 2\nopen('forgotten.csv')": (("0", "needs review"), ("0", "graded")),
+}
+
+
+def test_the_ways_in_which_tests_are_written(course):
+    files = {}
+    for number, test in enumerate(IDIOMS):
+        title = new_markdown_cell(f"# Sheet {number}")
+        noisy = (
+            "import sys, warnings\ndef double(x):\n    warnings.warn('x'); sys.stderr.write('x')"
+        )
+        bodies = {
+            "source": "def double(x):\n    return 2 * x",
+            "right": f"{noisy}\n    return 2 * x",
+        }
+        for who, body in (bodies | {"wrong": "def double(x):\n    return 3 * x"}).items():
+            answer = graded_cell(new_code_cell, body, f"answer{number}", solution=True)
+            tests = graded_cell(new_code_cell, test, f"test{number}", grade=True, points=3)
+            files[f"{who}/sheet{number}/sheet{number}.ipynb"] = new_notebook(
+                cells=[title, answer, tests]
+            )
+    written(
+        course.root, {name: files.pop(name) for name in list(files) if name.startswith("source")}
+    )
+    course.grade(files)
+    found = [(row["score"], row["status"]) for row in course.rows()]
+    assert dict(zip(IDIOMS, zip(found[::2], found[1::2]))) == IDIOMS
+
+
+def test_an_exercise_may_ask_for_a_builtin_or_ban_a_librarys_function(course):
+    notebook = with_setup(exam(), "import numpy as np")
+    cell(notebook, "double").source += "\ndef round(x): return int(x + 0.5)"
+    cell(notebook, "test_double").source = "assert round(2.5) == 3 and double(1) == 2"
+    ban = graded_cell(new_code_cell, "np.sum = None", "ban", grade=True, points=0)
+    notebook.cells.insert(3, ban)
+    files = {}
+    for name, body in {"right": "x + x", "banned": "np.sum([x, x])"}.items():
+        files[f"{name}/exam.ipynb"] = answering(
+            f"round = lambda x: int(x + 0.5)\ndef double(x): return {body}"
+        )
+    rows = course.set_exam(notebook).grade(files)
+    assert statuses(rows) == dict(zip(["right", "banned"], FINAL))
+
+
+def test_a_slip_is_not_held_for_an_unrelated_import_or_a_placeholder_model(course):
+    notebook = with_setup(exam(), "import absent")
+    cell(notebook, "double").source = "def double(x):\n    pass"
+    cell(notebook, "test_double").source = "assert double(1) + 0 == 2"
+    sources = {"typo": "double = twcie", "prints": "def double(x):\n    print(2 * x)"}
+    files = {f"{name}/exam.ipynb": answering(source) for name, source in sources.items()}
+    rows = course.set_exam(notebook).grade(files)
+    assert statuses(rows) == dict.fromkeys(sources, ("0", "graded"))
+
+
 def in_r(notebook):
     notebook.metadata.kernelspec = {"name": "ir", "display_name": "R", "language": "R"}
 

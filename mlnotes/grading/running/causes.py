@@ -76,9 +76,9 @@ def doubts(job: Job, steps: Sequence[Step], cells: Mapping[str, CellResult]) -> 
     ticked = {step.grade_id for step in steps if step.kind == "test" and _had_passed(job, step)}
     at_stake = defaultdict[str, float](float)
     for name, cell in cells.items():
-        if cell.cause and cell.points < cell.max_points and (cell.cause.sure or name in ticked):
+        if cell.cause and cell.max_points and (cell.cause.sure or name in ticked):
             passed = "" if cell.cause.sure else ", though the saved notebook shows a pass"
-            at_stake[cell.cause.text + passed] += cell.max_points - cell.points
+            at_stake[cell.cause.text + passed] += (cell.max_points - cell.points) or cell.points
     said = [f"{text} ({points:g} point{'s' * (points != 1)})" for text, points in at_stake.items()]
     return tuple(said[:5])
 

@@ -41,7 +41,8 @@ class Model:
     """The assignment with the instructor's answers in it. It is run once, if it is ever needed."""
 
     notebook: NotebookNode
-    errors: dict[str, str] | None = None  # by test
+    names: frozenset[str]  # what those answers define
+    marks: dict[str, CellResult] | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ class CellResult:
     mistake: str | None = None
     text: str = ""
     cause: Cause | None = None
-    error: str = ""  # what stopped a plain test, if not an assertion; it may quote a hidden one
+    error: str = ""  # what cost a plain test its points, if not an assertion
+    complaint: str = ""  # what one that passed wrote to stderr; both may quote a hidden test
 
 
 @dataclass(frozen=True)

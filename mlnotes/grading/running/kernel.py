@@ -133,7 +133,7 @@ class Kernel(ABC):
                 raise TimeoutError
 
         try:
-            reply = self.ask({"kind": "hello", "seed": needs["seed"]}, watch)
+            reply = self.ask({**needs, "kind": "hello"}, watch)
         except (EOFError, TimeoutError):
             raise CourseError(
                 "The process that runs notebooks did not start. Any message above says why."

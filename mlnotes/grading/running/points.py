@@ -29,7 +29,8 @@ def mark(step: Step, reply: Message, seed: int) -> CellResult:
 
     credit = reply.get("credit")  # nbgrader's partial credit: the value of the last expression
     if not isinstance(credit, int | float) or credit >= step.points:
-        return CellResult(step.points, step.points, passed=True, text=text)
+        complaint = text_of(reply, "complaint", LONGEST_TEXT)
+        return CellResult(step.points, step.points, passed=True, text=text, complaint=complaint)
     points = float(credit) if credit > 0 else 0.0
     text = f"This test gave {points:g} of {step.points:g} points."
     return CellResult(points, step.points, passed=False, text=text)

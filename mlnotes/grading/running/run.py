@@ -45,7 +45,8 @@ class Run:
     troubles: list[str] = field(default_factory=list)
 
     def through(self) -> Self:
-        needs = {**needs_of(self.steps), "seed": self.seed}
+        asked_for = sorted(self.job.model.names) if self.job.model else []
+        needs = {**needs_of(self.steps), "seed": self.seed, "asked_for": asked_for}
         for _ in range(MOST_RESTARTS):
             if all(step.index in self.done for step in self.steps):
                 break
@@ -84,20 +85,20 @@ class Run:
 
     def record(self, step: Step, reply: Message) -> None:
         self.done.add(step.index)
+        error, undefined = text_of(reply, "error", 2000), text_of(reply, "undefined", 80)
         lacks, stale = text_of(reply, "lacks", 200), text_of(reply, "stale", 200)
         cause = Cause(lacks, sure=True) if lacks else Cause(stale) if stale else None
-        error = text_of(reply, "error", 2000)
         if step.kind == "test":
             cell = mark(step, reply, self.seed)
             if not cell.passed and cell.mistake != "not_started":
-                cell = self.explained(
-                    step, replace(cell, cause=cell.cause or cause, error=error), reply
-                )
+                cell = replace(cell, cause=cell.cause or cause, error=error)
+                cell = self.explained(step, cell, undefined)
             self.cells[step.index] = cell
             return
         if error:
+            behind = (s.cause for s in self.setbacks.values() if s.left_out(undefined))
             undone = parse(text_of(reply, "undone", len(step.source))).binds
-            self.setbacks[step.index] = Setback(step, undone, error, cause)
+            self.setbacks[step.index] = Setback(step, undone, error, next(behind, cause))
         if output := text_of(reply, "output", self.room + 1):
             if len(output) > self.room:
                 output = output[: self.room] + "\n[output cut short]"
@@ -109,10 +110,9 @@ class Run:
             if self.room_for_displays >= 0:
                 self.displays.setdefault(step.index, []).append(display)
 
-    def explained(self, test: Step, cell: CellResult, reply: Message) -> CellResult:
+    def explained(self, test: Step, cell: CellResult, undefined: str) -> CellResult:
         """A failure, with the error of an answer's cell that lies behind it, and with its cause."""
         earlier = [step for step in self.steps if step.index < test.index]
-        undefined = text_of(reply, "undefined", 80)
         last_test = max((step.index for step in earlier if step.kind == "test"), default=-1)
         for setback in self.setbacks.values():
             leads_up = setback.step.grade_id and setback.step.index > last_test
@@ -163,7 +163,7 @@ class Run:
 
     def has_words_on(self, step: Step) -> bool:
         cell = self.cells.get(step.index)
-        said = step.index in self.outputs or step.index in self.displays or bool(cell and cell.text)
+        said = step.index in self.outputs or bool(cell and cell.text)
         return said and step.index not in self.own_words
 
     def marks(self) -> dict[str, CellResult]:

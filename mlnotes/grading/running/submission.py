@@ -1,13 +1,15 @@
 """The marks for one submission, from as few runs as will settle them."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
 from mlnotes.grading.running.budget import Budget
 from mlnotes.grading.running.causes import doubts
-from mlnotes.grading.running.jobs import Cause, CellResult, Job, Limits, Model, Result
+from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
 from mlnotes.grading.running.kernel import Kernel
+from mlnotes.grading.running.model import compare
 from mlnotes.grading.running.readings import answers_alone, misses_helpers, second_tries
 from mlnotes.grading.running.run import Run
 from mlnotes.grading.running.steps import Step, steps_of
@@ -33,8 +35,8 @@ def run_submission(
     _reread(job, steps, cells, runner(Budget(limits.seconds)))
     troubles += [REREAD] * (sum(cell.points for cell in cells.values()) > earned)
     if job.model:
-        _compare(job.model, cells, runner(Budget(limits.seconds)))
-    cells = {name: replace(cell, error="") for name, cell in cells.items()}
+        compare(job.model, cells, runner(Budget(limits.seconds)))
+    cells = {name: replace(cell, error="", complaint="") for name, cell in cells.items()}
     trouble, held = "; ".join(troubles) or None, doubts(job, steps, cells)
     return Result(job.key, cells, run.outputs, trouble, held, run.displays)
 
@@ -66,39 +68,23 @@ def _reread(job: Job, steps: list[Step], cells: dict[str, CellResult], runner: R
             swaps[name] = source
 
 
-def _compare(model: Model, cells: dict[str, CellResult], runner: Runner) -> None:
-    """An error that also stops the instructor's own answer says nothing about the student's."""
-    for name, cell in cells.items():
-        if cell.error and not (cell.cause and cell.cause.sure):
-            if model.errors is None:
-                model.errors = _errors(runner(steps_of(model.notebook)))
-            if model.errors.get(name) == cell.error:
-                kind = cell.error.partition(":")[0]
-                cause = Cause(f"the model answer fails here in the same way: {kind}", sure=True)
-                cells[name] = replace(cell, cause=cause)
-
-
-def _errors(run: Run) -> dict[str, str]:
-    """What stopped each test. Answers that are themselves unfinished are no model of anything."""
-    unfinished = any(setback.step.grade_id for setback in run.setbacks.values())
-    return {} if unfinished else {name: cell.error for name, cell in run.marks().items()}
-
-
 def _discreetly(steps: list[Step], runner: Runner) -> Run:
     """A run whose feedback can hold nothing of a hidden test.
 
     Code that has met a hidden test can repeat it in any later output. So from there on, the words
     come from a second run without the hidden tests, and only the points from the first.
     """
-    graded = runner(steps)
-    first_hidden = next((step.index for step in steps if step.visible != step.source), None)
-    later = [step for step in steps if first_hidden is not None and step.index >= first_hidden]
-    if not any(graded.has_words_on(step) for step in later):
+    first = next((step.index for step in steps if step.visible != step.source), math.inf)
+    graded = runner([replace(step, shown=step.shown and step.index < first) for step in steps])
+    later = [step for step in steps if step.index >= first]
+    if not any(step.shown or graded.has_words_on(step) for step in later):
         return graded
 
-    shown = runner([replace(step, source=step.visible) for step in steps])
-    graded.outputs = shown.outputs | {i: t for i, t in graded.outputs.items() if i < later[0].index}
-    graded.displays = shown.displays
+    shown = runner(
+        [replace(s, source=s.visible, shown=s.shown and s.index >= first) for s in steps]
+    )
+    graded.outputs = shown.outputs | {at: text for at, text in graded.outputs.items() if at < first}
+    graded.displays |= shown.displays
     for step in later:
         if (cell := graded.cells.get(step.index)) and step.index not in graded.own_words:
             graded.cells[step.index] = _in_open_words(cell, shown.cells.get(step.index))

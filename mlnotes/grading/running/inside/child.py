@@ -52,7 +52,7 @@ class Child:
             request = loads(line)
             token = request.pop("token")
             if request["kind"] == "hello":
-                self.seed = request["seed"]
+                self.seed, self.judges.asked_for = request["seed"], set(request["asked_for"])
                 seed_everything(self.seed)
                 if import_from_here():
                     self.judges.remember()
@@ -100,8 +100,6 @@ class Child:
         if not isinstance(error, KeyboardInterrupt):
             self.output.write("\n".join(said) + "\n")
         reply = clues(error) | {"error": said[0], "undone": "\n".join(code for _, code in failures)}
-        if isinstance(error, NameError):
-            reply["lacks"] = self.shell.lacking
         if not isinstance(error, SyntaxError | NotImplementedError):
             reply["stale"] = f"a cell that a test relies on stopped with {type(error).__name__}"
         return reply

@@ -3,7 +3,7 @@
 import builtins
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from operator import is_
 from types import FunctionType, ModuleType
@@ -32,6 +32,7 @@ class Judges:
 
     def __init__(self, namespace: Namespace) -> None:
         self.namespace = namespace
+        self.asked_for: set[str] = set()  # names that the model answers define, so anyone may
         self.helpers: Namespace = {"np": np} | {
             name: value for name, value in vars(np.testing).items() if name.startswith("assert_")
         }
@@ -48,8 +49,16 @@ class Judges:
                 functions += vars(module).values()
         self.code = {f: f.__code__ for f in functions if isinstance(f, FunctionType)}
 
-    def restore(self, libraries: bool = True) -> set[str]:
-        """Undo every patch, or just those to Python and the checker. Returns the names patched."""
+    def restore(self, libraries: bool = True, keep: Iterable[str] = ()) -> set[str]:
+        """Undo every patch, or just those to Python and the checker. Returns the names patched.
+
+        A test's own patches, those to the names in `keep`, stay for the tests after it.
+        """
+        for name in keep:
+            for module, before in self.contents.items():
+                before.pop(name, None)
+                if name in vars(self.modules[module]):
+                    before[name] = vars(self.modules[module])[name]
         sys.settrace(None)
         sys.setprofile(None)
         sys.modules.update(self.modules)

@@ -56,7 +56,8 @@ class Output(io.TextIOBase):
 
 
 class Shell(InteractiveShell):
-    lacking = ""  # the first file or module for want of which a cell has failed
+    lacking = False  # some cell has failed for want of a file or a module
+    swallowed: BaseException | None = None  # the last error that IPython caught
     displays: list[dict[str, Any]] | None = None
 
     @classmethod
@@ -82,7 +83,7 @@ class Shell(InteractiveShell):
         """
         failures = []
         while source and (error := self.run_whole(source)):
-            self.lacking = self.lacking or lacks(error)
+            self.lacking |= bool(lacks(error))
             failed, rest = split(source, line_of(error) or 0)
             carry_on = lacks(error) or (self.lacking and isinstance(error, NameError))
             failures.append((error, failed if carry_on else failed + rest))
@@ -126,14 +127,19 @@ class Shell(InteractiveShell):
 
     def define(self, source: str, tree: ast.Module) -> BaseException | None:
         """Run plain Python that displays nothing, in a fraction of the time of `run_cell`."""
-        number, self.execution_count = self.execution_count, self.execution_count + 1
-        assert self.history_manager
-        self.history_manager.store_inputs(number, source)
+        number = self.note_in_history(source)
         try:
             exec(self.compile(tree, self.compile.cache(source, number), "exec"), self.user_ns)
         except BaseException as error:
             return error
         return None
+
+    def note_in_history(self, source: str = "# a test") -> int:
+        """Count a cell as run, for `In` and `_i`, and return its number."""
+        number, self.execution_count = self.execution_count, self.execution_count + 1
+        assert self.history_manager
+        self.history_manager.store_inputs(number, source)
+        return number
 
     def system(self, cmd: str) -> None:  # type: ignore[override]
         """Run a `!` line, without the terminal that IPython would ask for."""
@@ -159,6 +165,7 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
         """`explain` says it in a line or two, a hundred times sooner."""
+        self.swallowed = sys.exception()
 
     def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
         """As for a traceback."""

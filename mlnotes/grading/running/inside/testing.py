@@ -2,9 +2,15 @@
 
 import ast
 import asyncio
+import linecache
 import re
-from collections.abc import Coroutine
+import sys
+import traceback
+import unittest
+from collections.abc import Coroutine, Iterable
+from contextlib import redirect_stderr
 from numbers import Real
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -12,7 +18,9 @@ import numpy as np
 from mlnotes.grading.running.inside import wildcards
 from mlnotes.grading.running.inside.errors import clues, explain
 from mlnotes.grading.running.inside.judges import Judges, Namespace
-from mlnotes.grading.running.inside.shell import MAGICS, Shell
+from mlnotes.grading.running.inside.shell import MAGICS, Output, Shell
+
+Reply = dict[str, Any]
 
 WILDCARD = "a test passed only by comparing with {name}, which equals everything"
 REPLACED = "No points: the notebook replaces {names}, which tests rely on."
@@ -22,9 +30,19 @@ class NotPassed(AssertionError):
     """Ends a test cell at a failed check. Its one argument is the verdict."""
 
 
-def run_test(
-    source: str, shell: Shell, judges: Judges, seed: int, own_code: str | None
-) -> dict[str, Any]:
+class Complaints(Output):
+    """What a test writes to stderr, other than from an answer. nbgrader calls that a failure."""
+
+    def __init__(self, own_code: str) -> None:
+        super().__init__(room=2000)
+        self.own_code, self.counts = own_code, True
+
+    def write(self, text: str) -> int:
+        theirs = self.room <= 0 or any_own(traceback.walk_stack(sys._getframe()), self.own_code)
+        return len(text) if theirs else super().write(text)
+
+
+def run_test(source: str, shell: Shell, judges: Judges, seed: int, own_code: str | None) -> Reply:
     """`own_code` is the learner's. A lone course check has None: its evidence is judged again."""
     evidence: dict[str, Any] = {}
     remarks: list[str] = []
@@ -39,36 +57,64 @@ def run_test(
         evidence[name] = verdict.evidence
         remarks.append(verdict.text)
 
-    namespace = shell.user_ns
-    namespace["__check__"] = check
+    shell.user_ns["__check__"] = check
+    judges.restore(libraries=own_code is not None)
     try:
         if own_code is None:
-            judges.restore(libraries=False)
-            value = evaluate(source, namespace)
-        else:
-            judges.restore()
-            with judges.trusting("test"), wildcards.watching(own_code) as met:
-                value = evaluate(source, namespace)
-            if met:
-                cause = WILDCARD.format(name=met[0].strip("_"))
-                return {
-                    "mistake": "equals_everything",
-                    "text": f"No points: {cause}.",
-                    "lacks": cause,
-                }
-            replaced = patched_meanwhile(source, judges)
-            if replaced := replaced or rebound_to_pass(source, value, namespace, judges):
-                return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
+            evaluate(source, shell.user_ns)
+        reply = {} if own_code is None else plain_test(source, shell, judges, own_code)
     except NotPassed as stop:
         verdict = stop.args[0]
         raised = verdict.shown and verdict.shown.outcome.error
         return clues(raised) | {"mistake": verdict.mistake, "text": verdict.text}
     except BaseException as error:
-        return report(error, source)
+        return report(error, source, own_code or "")
     finally:
-        namespace.pop("__check__", None)
-    text = "\n".join(remarks)
-    return {"passed": True, "credit": credit(value), "evidence": evidence, "text": text}
+        shell.user_ns.pop("__check__", None)
+    return {
+        "passed": "mistake" not in reply,
+        "evidence": evidence,
+        "text": "\n".join(remarks),
+    } | reply
+
+
+def plain_test(source: str, shell: Shell, judges: Judges, own_code: str) -> Reply:
+    """Run a test that shares a process with the answer, and see that it passed fairly."""
+    shell.note_in_history()
+    shell.swallowed, stderr = None, Complaints(own_code)
+    try:
+        with judges.trusting("test"), wildcards.watching(own_code) as met, redirect_stderr(stderr):
+            value = evaluate(source, shell.user_ns)
+    finally:
+        patched = patched_meanwhile(source, judges)
+    if shell.swallowed:  # as by %%capture
+        raise shell.swallowed
+    result = value.result if isinstance(value, unittest.TestProgram) else value
+    if isinstance(result, unittest.TestResult) and not result.wasSuccessful():
+        raise AssertionError(f"{len(result.failures + result.errors)} of its unit tests failed")
+    if met:
+        cause = WILDCARD.format(name=met[0].strip("_"))
+        return {"mistake": "equals_everything", "text": f"No points: {cause}.", "lacks": cause}
+    if replaced := patched or rebound_to_pass(source, value, shell.user_ns, judges):
+        return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
+    if credit(value) is None:
+        return {"complaint": re.sub(r"[\d\s]+", "", stderr.take())}
+    unlike_nbgrader = type(value) not in (int, float) or not value >= 0
+    return {
+        "credit": credit(value),
+        "error": "its last value" * (unlike_nbgrader and "assert" in source),
+    }
+
+
+def any_own(frames: Iterable[tuple[FrameType, int]], own_code: str) -> bool:
+    """Whether any of these frames runs code from one of the learner's cells."""
+    files = {
+        frame.f_code.co_filename
+        for frame, _ in frames
+        if frame.f_globals.get("__name__") == "__main__"
+    }
+    cells = ("".join(linecache.getlines(file)).strip() for file in files)
+    return any(cell and cell in own_code for cell in cells)
 
 
 def evaluate(source: str, namespace: Namespace) -> Any:
@@ -92,9 +138,9 @@ def run(tree: ast.Module | ast.Expression, mode: str, namespace: Namespace) -> A
 
 def patched_meanwhile(source: str, judges: Judges) -> str:
     """The library functions, if any, that an answer replaced while the test was calling it."""
-    by_the_test = set(re.findall(r"""(?:\bdel .*\.|["'])(\w+)""", source))
-    by_the_test |= set(re.findall(r"\.(\w+) *=(?!=)", source))
-    return ", ".join(sorted(judges.restore() - by_the_test))
+    on_purpose = {*re.findall(r"\bdel .*\.(\w+)", source), *re.findall(r"\.(\w+) *=(?!=)", source)}
+    quoted = set(re.findall(r"""["'](\w+)""", source))
+    return ", ".join(sorted(judges.restore(keep=on_purpose) - quoted))
 
 
 def rebound_to_pass(source: str, value: Any, namespace: Namespace, judges: Judges) -> str:
@@ -104,7 +150,7 @@ def rebound_to_pass(source: str, value: Any, namespace: Namespace, judges: Judge
     because the exercise may be to write `abs`, and then a blank answer would pass.
     """
     words = set(re.findall(r"(?<![\w.])\w+", source))
-    words -= set(re.findall(r"""__check__\(\s*["'](\w+)""", source))
+    words -= set(re.findall(r"""__check__\(\s*["'](\w+)""", source)) | judges.asked_for
     helpers = judges.replaced_helpers(words)
     true_values = helpers | judges.shadowed_builtins(words)
     if not true_values:
@@ -125,7 +171,7 @@ def credit(value: Any) -> float | None:
     return float(value) if isinstance(value, Real) else None
 
 
-def report(error: BaseException, source: str) -> dict[str, Any]:
+def report(error: BaseException, source: str, own_code: str) -> Reply:
     text = explain(error, source).replace("__check__", "check")
     mistake = "not_started" if isinstance(error, NotImplementedError) else None
     if isinstance(error, NameError) and f'__check__("{error.name}", {error.name})' in source:
@@ -135,4 +181,10 @@ def report(error: BaseException, source: str) -> dict[str, Any]:
             "  Its answer cell has an error, or gives it another name."
         )
     stopped = "" if isinstance(error, AssertionError) else text.partition("\n")[0]
-    return clues(error) | {"mistake": mistake, "text": text, "error": stopped}
+    found = clues(error)
+    in_answer = any_own(traceback.walk_tb(error.__traceback__), own_code)
+    if (
+        isinstance(error, FileNotFoundError) and not in_answer
+    ):  # the answer may have had to write it
+        found["stale"] = found.pop("lacks")
+    return found | {"mistake": mistake, "text": text, "error": stopped}
