@@ -38,7 +38,7 @@ def resemblance(
         name: sum(len(hits) / min(lessons_with[clue] for clue in hits) for hits in cells)
         for name, cells in found.items()
         if len(cells) >= max(2, share * len(editions[name]["cells"]))
-        or (cells and len(cells) == len(editions[name]["cells"]))
+        or (cells and len(cells) == sum(bool(_clues(cell)) for cell in editions[name]["cells"]))
     }
 
 

@@ -7,9 +7,9 @@ import sqlalchemy as sql
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading import ledger
 from mlnotes.grading.classroom import CONFIG, open_classroom
-from mlnotes.grading.export import _chosen
 from mlnotes.grading.gradebook import GRADES
 from mlnotes.grading.ledger import RUNS
+from mlnotes.grading.names import lesson_called
 from mlnotes.grading.publish import publish
 from mlnotes.grading.standings import GRADED, HELD, REVIEW, Standing, standings
 from mlnotes.grading.tables import figure
@@ -25,8 +25,7 @@ def accept(course: Path, students: list[str], lesson: str | None) -> bool:
     with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
         rows = [row for row in standings(classroom, db) if row.counts]
         if lesson is not None:
-            graded = list(dict.fromkeys(row.lesson for row in rows if row.lesson))
-            (name,) = _chosen(graded, lesson, course)
+            name = lesson_called(lesson, sorted({row.lesson for row in rows if row.lesson}))
             rows = [row for row in rows if row.lesson == name]
         chosen = [row for student in students for row in _rows_of(student, rows)]
         chosen = chosen if students else [row for row in rows if row.status == REVIEW]

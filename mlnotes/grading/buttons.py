@@ -11,6 +11,7 @@ from typing import Any
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading import gradebook, ledger
+from mlnotes.grading.accounts import fill_in_names
 from mlnotes.grading.batch import grade
 from mlnotes.grading.classroom import Classroom, open_classroom
 from mlnotes.grading.publish import publish
@@ -33,6 +34,7 @@ def prepare(course: Path) -> Classroom:
         for assignment in classroom.assignments.values():
             gradebook.register(classroom, db, assignment)
         gradebook.forget_others(classroom, db)
+        fill_in_names(db)
         db.commit()
     return classroom
 
@@ -54,9 +56,8 @@ def generate_feedback(course: Path, lesson: str, account: str = "") -> None:
 
 def generate(course: Path, lesson: str) -> None:
     """Write the students' copy of each notebook that is fit to be an assignment."""
-    from nbgrader.apps.baseapp import (
-        NbGrader,
-    )  # these take a second, and no other button needs them
+    # These take a second, and no other button needs them.
+    from nbgrader.apps.baseapp import NbGrader
     from nbgrader.converters import GenerateAssignment
     from nbgrader.preprocessors import ClearSolutions
     from nbgrader.utils import capture_log

@@ -69,7 +69,9 @@ class Editions:
         kept = max(len(held & form.exercises) for form in self.forms)
         exercises = bool(kept) + (2 * kept > max(len(self.forms[0].exercises), 4))
         named = f"{self.key.partition('/')[2]}.ipynb" in path
-        return mostly + exercises + (work.locked <= self.ever) + named >= 2
+        shape = work.title, work.slots.keys()
+        shaped = bool(work.title) and any(shape == (f.title, f.slots.keys()) for f in self.forms)
+        return mostly + exercises + (work.locked <= self.ever) + named + shaped >= 2
 
     def signs(self, work: Outline, other: "Editions") -> tuple[int, int]:
         """For this against its twin: the cells that only this has, and the twin's that it lacks."""

@@ -300,7 +300,8 @@ def test_a_header_runs_and_a_picture_is_kept_for_the_marker(course):
     written(course.root / "source", {"header.ipynb": header})
     assert course.set_exam(notebook).grade({ONE: answer})["one"]["status"] == "needs marking"
     shown = json.loads((course.root / "autograded/one/exam/exam.ipynb").read_bytes())
-    assert sum("image/png" in out.get("data", {}) for out in cell(shown, "plot")["outputs"]) == 2
+    for page in str(cell(shown, "plot")["outputs"]), course.feedback("one"):
+        assert page.count("data:image/png") == 2
 
 
 def test_drafts_and_copies_in_source_are_named_and_change_nothing(course, capsys):

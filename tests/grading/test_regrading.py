@@ -241,4 +241,4 @@ def test_an_assignment_of_two_notebooks_with_a_data_file(course):
     course.grade({ONE: first, "one/b.ipynb": second, "two/a.ipynb": first})
     assert course.run("export") == 0
     exported = [standing(row) for row in read_csv(course.root / "export.csv")]
-    assert exported == [("7", "9", "graded"), ("3", "9", "needs marking")]
+    assert exported == [("7", "9", "graded"), ("3", "9", "needs review")]
