@@ -38,7 +38,11 @@ def lacks(error: BaseException | None) -> str:
             case OSError(errno=errno.EFBIG) | AssertionError() | None:
                 break
             case ImportError() | OSError() | EOFError():
-                return f"it needs something that the grader lacks ({type(error).__name__}: {error})"
+                return (
+                    f"it needs something that is not here: {type(error).__name__}: {error}".rstrip(
+                        "."
+                    )
+                )
         error = error.__cause__
     return ""
 
