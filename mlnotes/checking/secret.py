@@ -8,9 +8,7 @@ a guess could. A miss, whether a slip on an edge or an exception, only leads on 
 import contextlib
 import functools
 import itertools
-import statistics
-import sys
-import time
+import signal
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,7 +25,8 @@ CASES = 100
 ALIKE = 12  # cases with one result, at most: all that a constant can score
 MOST_NEEDED = 0.3  # of the cases, however easy their results are to guess
 SLACK = 5  # times the usual tolerance, for an answer that was only just within it
-INSTANT, ENDLESS = 0.01, 0.5  # seconds of processor time for one case
+ENDLESS = 0.5  # seconds of processor time for one case
+PATIENCE = 5  # times its slowest visible case, on top of that
 
 
 @dataclass(frozen=True)
@@ -52,9 +51,7 @@ def secret(exercise: Exercise, seed: int) -> Secret:
         result = roughly(problem.expected)
         if seen[result] < ALIKE and not any(is_right(exercise, problem, a, SLACK) for a in stored):
             chosen.append(problem)
-            easy += result in seen or picked(
-                result, problem.case
-            )  # to guess, so one more is needed
+            easy += result in seen or picked(result, problem.case)  # to guess
             seen[result] += 1
         if len(chosen) == CASES:
             break
@@ -76,8 +73,9 @@ def picked(result: tuple[Any, ...], case: Case) -> bool:
 def trials(attempt: Attempt, seed: int) -> Iterator[Trial]:
     """The answer's runs on the secret cases, until enough are right or one is interrupted."""
     exercise, answer = attempt.exercise, attempt.answer
-    if statistics.median(trial.outcome.seconds for trial in attempt.trials) < INSTANT:
-        answer = cut_short()(answer)  # watching would slow a slow answer too much
+    if hasattr(signal, "setitimer"):
+        slowest = max(trial.outcome.seconds for trial in attempt.trials)
+        answer = cut_short(ENDLESS + PATIENCE * slowest)(answer)
     posed, hits = secret(exercise, seed), 0
     for tried, problem in enumerate(posed.problems):
         if posed.satisfied(hits, tried - hits):
@@ -92,20 +90,19 @@ def trials(attempt: Attempt, seed: int) -> Iterator[Trial]:
 
 
 @contextlib.contextmanager
-def cut_short() -> Iterator[None]:
+def cut_short(seconds: float) -> Iterator[None]:
     """Make an endless loop a miss like any other."""
-    deadline, before = time.process_time() + ENDLESS, sys.gettrace()
 
-    def watch(*_: object) -> Any:
-        if time.process_time() > deadline:
-            raise TimeoutError
-        return watch
+    def stop(*_: object) -> None:
+        raise RuntimeError("it ran far longer than on the visible cases")
 
-    sys.settrace(watch)
+    before = signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, seconds, seconds)
     try:
         yield
     finally:
-        sys.settrace(before)
+        signal.setitimer(signal.ITIMER_PROF, 0)
+        signal.signal(signal.SIGPROF, before)
 
 
 def enough(exercise: Exercise, seed: int, results: Iterable[Any]) -> bool:

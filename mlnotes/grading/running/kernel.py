@@ -9,7 +9,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -132,14 +132,17 @@ class Kernel(ABC):
             if time.monotonic() > deadline:
                 raise TimeoutError
 
-        try:
-            reply = self.ask({**needs, "kind": "hello"}, watch)
-        except (EOFError, TimeoutError):
-            raise CourseError(
-                "The process that runs notebooks did not start. Any message above says why."
-            ) from None
-        if reply["no_sandbox"]:
-            raise NoSandbox(reply["no_sandbox"])
+        with ExitStack() as unless_ready:
+            unless_ready.callback(self.stop)
+            try:
+                reply = self.ask({**needs, "kind": "hello"}, watch)
+            except (EOFError, TimeoutError):
+                raise CourseError(
+                    "The process that runs notebooks did not start. Any message above says why."
+                ) from None
+            if reply["no_sandbox"]:
+                raise NoSandbox(reply["no_sandbox"])
+            unless_ready.pop_all()
         self.meter = Meter(reply["pid"])
 
 

@@ -34,11 +34,7 @@ class SpawnedKernel(Kernel):
         )
         self.inbox: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=listen, args=(self.process, self.inbox), daemon=True).start()
-        try:
-            self.greet(needs)
-        except BaseException:
-            self.stop()
-            raise
+        self.greet(needs)
 
     def stop(self) -> str | None:
         if self.process.poll() is None:

@@ -97,16 +97,17 @@ class Shell(InteractiveShell):
         return result.error_before_exec or result.error_in_exec
 
     def finish_cell(self) -> None:
-        if "matplotlib.pyplot" in sys.modules:
+        if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
             from mlnotes.grading.running.inside.figures import show
 
             show()
 
     def keep_displays(self, keep: bool) -> None:
         """Whether pictures and tables are wanted from now on. They take time to make."""
+        if keep or self.displays is not None:
+            assert self.display_formatter
+            self.display_formatter.active_types = RICH if keep else ["text/plain"]
         self.displays = [] if keep else None
-        assert self.display_formatter
-        self.display_formatter.active_types = RICH if keep else ["text/plain"]
 
     def show_figure(self, figure: Any) -> None:
         from mlnotes.grading.running.inside.figures import png
