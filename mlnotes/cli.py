@@ -1,5 +1,6 @@
 """The `mlnotes` command. It only parses: each command imports its work when it runs."""
 
+import gc
 import io
 import re
 import sys
@@ -183,6 +184,7 @@ def _grade(args: Namespace) -> int:
     from mlnotes.grading.batch import grade
     from mlnotes.grading.senders import Told
 
+    gc.freeze()  # or every collection would search the libraries that were just loaded
     told = Told(args.student, args.inside, args.lesson)
     grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox, told=told)
     return 0

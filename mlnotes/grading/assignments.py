@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbgrader import utils
 
+from mlnotes.course.outline import grading
 from mlnotes.course.source import parse
 from mlnotes.grading.running.jobs import Model
 
@@ -57,7 +57,7 @@ class Assignment:
     @cached_property
     def blanks(self) -> dict[str, str]:
         """What each answer cell holds before the student starts."""
-        return {grade_id(c): c.source for c in self.edition.cells if utils.is_solution(c)}
+        return {grade_id(c): c.source for c in self.edition.cells if is_answer(c)}
 
     def unanswered(self, rebuilt: NotebookNode) -> set[str]:
         """The answer cells that a student has left as they were given."""
@@ -66,15 +66,19 @@ class Assignment:
 
 
 def grade_id(cell: NotebookNode) -> str:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")
+    return grading(cell).get("grade_id", "")
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    return bool(grading(cell).get("solution"))
 
 
 def is_marked(cell: NotebookNode) -> bool:
-    return utils.is_grade(cell) or utils.is_task(cell)
+    return bool((marks := grading(cell)).get("grade") or marks.get("task"))
 
 
 def is_test(cell: NotebookNode) -> bool:
-    return cell.cell_type == "code" and utils.is_grade(cell) and not utils.is_solution(cell)
+    return cell["cell_type"] == "code" and bool(grading(cell).get("grade")) and not is_answer(cell)
 
 
 def marked_cells(
@@ -88,10 +92,10 @@ def marked_cells(
     answers: list[int] = []
     fresh: list[int] = []
     for index, cell in enumerate(cells):
-        if utils.is_solution(cell):
+        if is_answer(cell):
             fresh.append(index)
         if is_marked(cell):
-            answers, fresh = fresh or ([] if utils.is_task(cell) else answers), []
+            answers, fresh = fresh or ([] if grading(cell).get("task") else answers), []
             more = [] if is_test(cell) else _added_to(index, cells, added, grade_id(cell) in blank)
             yield cell, {at: cells[at] for at in sorted([*answers, *more])}
 
@@ -100,12 +104,12 @@ def _added_to(index: int, cells: list[NotebookNode], added: Set[int], blank: boo
     """The added cells straight below an answer. With no answer, any that could stand for one."""
     written = [at for at in sorted(added) if cells[at].source.strip()]
     below = [at for at in written if _continues(at, cells, added) == index]
-    if not blank and not utils.is_task(cells[index]):
+    if not blank and not grading(cells[index]).get("task"):
         return below
     in_words = blank and cells[index].cell_type != "code"
     loose = [at for at in written if _continues(at, cells, added) is None]
     loose = [at for at in loose if not (in_words and cells[at].cell_type == "code")]
-    bounds = [at for at, cell in enumerate(cells) if is_marked(cell) or utils.is_solution(cell)]
+    bounds = [at for at, cell in enumerate(cells) if is_marked(cell) or is_answer(cell)]
     start = max((at for at in bounds if at < index), default=-1) if blank else index
     end = min((at for at in bounds if at > index), default=len(cells))
     near = below + [at for at in loose if start < at < end]

@@ -55,7 +55,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     try:
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source)
-            return tuple(describe(node) for node in tree.body)
+            return tuple(describe(node, text_of(node, source)) for node in tree.body)
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         if tree is None and not NOT_ONLY_PYTHON.search(source):  # a typo: none of it will run
             return (Statement(source, leaves_a_trace=True),)
@@ -64,8 +64,14 @@ def statements(source: str) -> tuple[Statement, ...]:
         return (Statement(source, reads, binds=words, leaves_a_trace=True),)
 
 
-def describe(node: ast.stmt) -> Statement:
-    source = ast.unparse(node)
+def text_of(node: ast.stmt, cell: str) -> str:
+    """A statement's own code. A plain def has its lines to itself, and those are quicker to get."""
+    if isinstance(node, ast.FunctionDef) and not node.decorator_list:
+        return "\n".join(re.split(r"\r\n?|\n", cell)[node.lineno - 1 : node.end_lineno])
+    return ast.unparse(node)
+
+
+def describe(node: ast.stmt, source: str) -> Statement:
     table = symtable.symtable(source, "<cell>", "exec")
     reads = set(re.findall(r"\byours\.(\w+)", source))
     binds, rebinds_later = set(), set()

@@ -57,6 +57,8 @@ class Sandbox:
                 allow(str(path), nono_py.AccessMode.READ)
 
         self.mirror_packages(scratch.with_name("mirror"))
+        if sys.platform == "linux":
+            syscalls.seccomp_filter(platform.machine())  # which keeps it for every child
 
     def mirror_packages(self, mirror: Path) -> None:
         """Let a Python that a cell starts import from the folders that it cannot list.

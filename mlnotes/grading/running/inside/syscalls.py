@@ -67,6 +67,7 @@ def close_the_gaps() -> None:
     prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, ctypes.addressof(program))
 
 
+@cache
 def seccomp_filter(machine: str) -> bytes:
     """The tables above as a BPF program. A jump gives the lines to skip if true, and if false."""
     column = list(MACHINES).index(machine)
