@@ -172,7 +172,9 @@ def _unmerged(piece: Piece, missing: list[Place], names: frozenset[str]) -> list
         before, found, after = rest.partition(f"\n{place.text}\n")
         if found and not after.lstrip("\n").startswith((" ", "\t")):
             parts.append(Piece(piece.cell, before.strip("\n")))
-            parts.append(Piece(place.cell, place.cell["source"], place, given=True))
+            said = {"outputs": piece.cell.get("outputs", [])} if place.role == "test" else {}
+            given = NotebookNode({**place.cell, **said})
+            parts.append(Piece(given, given["source"], place, given=True))
             rest = f"\n{after}"
     parts.append(Piece(piece.cell, rest.strip("\n")))
     theirs = [part for part in parts if not part.given and part.text]

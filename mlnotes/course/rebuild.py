@@ -140,10 +140,7 @@ def _notes(
         if answer.cell["cell_type"] != place.cell["cell_type"] == "code":
             notes.append(f"The answer to {place.name} was in a text cell, and is code again.")
         if any(is_attempt(piece, place) and is_finished(piece, place) for piece in own):
-            notes.append(
-                f"{place.name} has several answers. The one in its answer cell counts, "
-                "and the others are kept as added cells."
-            )
+            notes.append(f"{place.name} has several answers. The others are kept as added cells.")
     for piece in own:
         marks = grading(piece.cell)
         left_over = piece.origin is None and piece.source == piece.cell["source"]

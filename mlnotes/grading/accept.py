@@ -11,7 +11,7 @@ from mlnotes.grading.gradebook import GRADES
 from mlnotes.grading.ledger import RUNS
 from mlnotes.grading.names import lesson_called
 from mlnotes.grading.publish import publish
-from mlnotes.grading.standings import GRADED, HELD, REVIEW, Standing, standings
+from mlnotes.grading.standings import GRADED, HELD, REVIEW, WAITING, Standing, count, standings
 from mlnotes.grading.tables import figure
 
 
@@ -43,6 +43,8 @@ def accept(course: Path, students: list[str], lesson: str | None) -> bool:
         print(f"{row.sender}, {row.lesson}: {said}")
     if not after:
         print("No score needs review.")
+    if not students and (waiting := sum(row.status == WAITING for row in rows)):
+        print(f"{count(waiting, 'notebook')} with marks to give or confirm: mlnotes teach {course}")
     return not students or all(row.status == GRADED for row in after)
 
 

@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from mlnotes.grading.archive import is_notebook, is_zip
-from mlnotes.grading.folders import could_be_a_person
+from mlnotes.grading.folders import could_be_a_person, label
 from mlnotes.grading.ledger import File
+from mlnotes.grading.names import words
 from mlnotes.grading.senders import FROM_MOODLE, Sender, copy_number
 
 # The problems that a file can have, which are also its status in grades.csv.
@@ -16,6 +17,7 @@ NOT_STARTED = "not started"
 
 UNANSWERED = "Nothing is answered: this may be the wrong copy."  # the note beside such a 0
 FULLER = "it answers more than a later file does"  # the note of such an attempt
+REVIVED = "a later attempt had replaced this file"  # and its new date may be that of unpacking it
 ONE_DOWNLOAD = 60  # seconds. Moodle dates each file as it zips it, so closer times mean nothing
 
 
@@ -35,13 +37,18 @@ def counting(files: list[File]) -> dict[str, File]:
 def doubts(file: File, files: list[File], sender: Sender) -> list[str]:
     """Why another file may be the attempt that should count. Each reason holds the score."""
     rivals = (other for other in files if other.key == file.key and other is not file)
-    return [note for other in rivals if (note := _doubt(file, other, sender))][:3]
+    notes = [note for other in rivals if (note := _doubt(file, other, sender))][:3]
+    return notes + ["nothing shows whether the student has gone back to it"] * (
+        file.note == REVIVED
+    )
 
 
 def _doubt(file: File, other: File, sender: Sender) -> str:
-    another = not other.problem and other.path != file.path and other.digest != file.digest
+    another = not other.problem and other.digest != file.digest
     if another and -other.batch > abs(file.batch):
         return f"{other.path} came in a later batch, but its date is earlier"
+    if another and not sender.lms and _may_be_two_people(file, other):
+        return f"{other.path} may be another student's: grade each with --student or --inside"
     if other.batch != file.batch:
         return ""
     earlier = is_earlier(other, file)
@@ -55,6 +62,16 @@ def _doubt(file: File, other: File, sender: Sender) -> str:
     if not earlier:
         return f"nothing shows whether this or {other.path} is the later attempt"
     return f"an earlier file, {other.name}, has more answers" * (other.note == FULLER)
+
+
+def _may_be_two_people(file: File, other: File) -> bool:
+    """As when loose files are named after the lesson, or lie in a folder such as "section A"."""
+    if "/" not in file.path + other.path:
+        return label(file.name) == file.key.partition("/")[2]
+    folder, named = file.path.partition("/")[0], [file.name, other.name]
+    people = all(could_be_a_person(name, [file.key]) for name in named)
+    apart = words(file.name)[:1] != words(other.name)[:1] and file.batch == other.batch
+    return people and apart and not could_be_a_person(folder, [file.key])
 
 
 def _in_two_peoples_folders(file: File, other: File) -> bool:
@@ -112,6 +129,8 @@ def date(file: File, before: list[File], batch: int) -> None:
         if not sent(file) and any(old.modified > file.modified > 0 for old in dated):
             file.batch = -batch
         return
+    if any(-old.batch > same.batch > 0 for old in rivals):  # a regrade settles no doubt
+        file.batch = same.batch
     for new in (old for old in rivals if old.batch > same.batch):
         if sent(file):
             sent_again = 0 < sent(new) < sent(file)  # a repair outlasts every download

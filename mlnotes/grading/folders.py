@@ -35,7 +35,8 @@ def label(part: str) -> str:
 def could_be_a_person(name: str, besides: Collection[str] = ()) -> bool:
     """Whether a name has anything in it but ordinary words, those `besides`, and small numbers."""
     ordinary = {*ORDINARY.split(), *tokens(" ".join(besides))}
-    parts = [part for part in tokens(label(name)) if not re.fullmatch(r"\d\d?", part)]
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z]\b)", " ", label(name))
+    parts = [part for part in tokens(spaced) if not re.fullmatch(r"\d\d?", part)]
     rest = [part for part in parts if not {part, part.removesuffix("s")} & ordinary]
     if len(rest) < len(parts):
         rest = [part for part in rest if len(part) > 1]  # as in "section A"
@@ -98,6 +99,9 @@ def arranged(
     depth = len(chain)
     notebooks = [e.parts for e in entries if e.parts[:depth] == chain and is_notebook(e.parts[-1])]
     inner = sorted({parts[depth] for parts in notebooks if parts[depth:]})
+    only_lessons = all(len(parts) == 1 and label(parts[0]) in lessons for parts in notebooks)
+    if not chain and len(inner) > 1 and only_lessons and could_be_a_person(source, lessons):
+        return wrapped(entries, source)
     if not chain and (len(inner) != 1 or len({entry.parts[0] for entry in entries}) > 1):
         return entries
     start = max((i + 1 for i, name in enumerate(chain) if THE_CLASS.search(name)), default=0)

@@ -19,7 +19,16 @@ from mlnotes.grading import ledger
 from mlnotes.grading.accounts import enroll
 from mlnotes.grading.archive import Entry, is_notebook, printable
 from mlnotes.grading.assignments import digest, grade_id
-from mlnotes.grading.attempts import NOTHING, OTHER, UNKNOWN, UNREADABLE, counting, date, sent
+from mlnotes.grading.attempts import (
+    NOTHING,
+    OTHER,
+    REVIVED,
+    UNKNOWN,
+    UNREADABLE,
+    counting,
+    date,
+    sent,
+)
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.context import Arrival, Batch, read_together
 from mlnotes.grading.folders import label
@@ -71,6 +80,8 @@ def take_in(
             if own_tree and not file.timestamp:
                 file.modified = 0  # its time is only that of copying it there
             date(file, [] if chosen else before, number)
+            if source.is_dir() and not chosen and _is_revived(file, before):
+                file.note = REVIVED
             if not file.attempt:  # as when repaired
                 file.late |= any(old.late and old.key == file.key for old in before)
             if file.problem and file.key in copies:  # it lies beside that notebook, not after it
@@ -167,6 +178,14 @@ def _with_id(arrival: Arrival, before: list[File]) -> File:
     if any(old.id == file.id and old.key in others and not old.problem for old in before):
         file.id = digest(file.id, file.key)
     return file
+
+
+def _is_revived(file: File, before: list[File]) -> bool:
+    """Whether a file that another notebook had replaced is to count again."""
+    now, same = counting(before).get(file.key), [old for old in before if old.id == file.id]
+    if not (now and same) or now.problem or counting([now, file])[file.key] is not file:
+        return any(old.note == REVIVED for old in same)
+    return same[0].note == REVIVED or (now.digest != file.digest and now.batch > same[0].batch)
 
 
 def _is_outdated(files: list[File], before: list[File]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sql
+from nbformat import NotebookNode
 
 from mlnotes.course.marks import saved_marks
 from mlnotes.course.reading import read_file
@@ -50,7 +51,7 @@ class Marker:
         """Plan to grade the `batch`, and whatever else was left unfinished or has gone stale."""
         self.classroom, self.db = classroom, db
         self.registered: dict[str, gradebook.Registered] = {}
-        self.running: dict[str, tuple[File, Rebuilt]] = {}
+        self.running: dict[str, tuple[File, NotebookNode, Rebuilt]] = {}
         self.unsaved: list[Marked] = []
         self.saved_at = time.monotonic()
         self.files, self.overrides = ledger.files(db), review.overrides(db)
@@ -98,7 +99,7 @@ class Marker:
                 self._withdraw(file)
                 self.db.commit()
                 continue
-            self.running[file.id] = file, rebuilt
+            self.running[file.id] = file, notebook, rebuilt
             saved = (mark for cell in notebook.cells for mark in saved_marks(cell).items())
             ticks = frozenset(exercise for exercise, state in saved if state == "passed")
             marked = marked_cells(
@@ -116,13 +117,14 @@ class Marker:
             )
 
     def accept(self, result: Result) -> None:
-        file, rebuilt = self.running.pop(result.key)
+        file, saved, rebuilt = self.running.pop(result.key)
         classroom, assignment = self.classroom, self.classroom.assignments[file.key]
         lost = any(cell.points < cell.max_points for cell in result.cells.values())
         modules = review.own_modules(
             assignment, rebuilt.notebook, self._beside(file), lost_points=lost
         )
-        doubts = (*result.doubts, *modules, *review.empty_tests(assignment))
+        doubts = [*result.doubts, *modules, *review.newer_python(saved, result)]
+        doubts += review.empty_tests(assignment)
         result = replace(result, doubts=tuple(map(printable, doubts)))
         self._submit(file)
         notebook = autograded(rebuilt.notebook, assignment, result)

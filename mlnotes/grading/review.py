@@ -6,6 +6,7 @@ test, other than the `marks` that it had at the start.
 """
 
 import re
+import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
@@ -17,14 +18,15 @@ from nbformat import NotebookNode
 from nbgrader import api
 
 import mlnotes
-from mlnotes.course.source import parse
 from mlnotes.grading.assignments import Assignment, digest
 from mlnotes.grading.ledger import File
+from mlnotes.grading.running import Result
 from mlnotes.paths import DATA
 
 Review = dict[str, Any]
 Marks = list[list[Any]]
 
+NOTHING = re.compile(r"^\s*(#.*|pass|\.\.\.)\s*$", re.MULTILINE)
 IMPORTED = re.compile(r"^\s*(?:from|import|%run)\s+(?:-\w\s+)?([\w ,]+)", re.MULTILINE)
 
 
@@ -66,9 +68,21 @@ def is_settled(review: Review | None, marks: Marks) -> bool:
 
 def empty_tests(assignment: Assignment) -> Iterator[str]:
     for name, source in assignment.tests.items():
-        code = parse(source)
-        if assignment.points[name] and code.valid and not code.statements:
+        if assignment.points[name] and not NOTHING.sub("", source).strip():
             yield f"the test {name} has no code, so it gives its points to everyone"
+
+
+def newer_python(saved: NotebookNode, result: Result) -> Iterator[str]:
+    """What is a syntax error here may have been none where the notebook was saved."""
+    info = saved.metadata.get("language_info")
+    version = re.match(r"3\.(\d\d?)\b", str(info.get("version")) if isinstance(info, dict) else "")
+    saw_it = any(o.get("ename") == "SyntaxError" for c in saved.cells for o in c.get("outputs", []))
+    if version and int(version[1]) > sys.version_info.minor and not saw_it:
+        yield from {
+            f"an answer has a syntax error here, but was written for Python {version[0]}"
+            for cell in result.cells.values()
+            if "SyntaxError" in cell.text
+        }
 
 
 def own_modules(

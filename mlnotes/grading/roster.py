@@ -78,10 +78,11 @@ class Roster:
         alike = {pupil: likeness(reading.name, pupil.names[0]) for pupil, reading in listed.items()}
         if best := max(alike.values(), default=0):
             return {pupil for pupil in alike if alike[pupil] == best}
-        if options[0].quiz:  # which always bears the student's own name
-            return set()
+        if options[0].quiz:  # which always bears the student's own name, or a form of it
+            akin = {p for p, r in listed.items() if set(words(r.name)) & set(words(p.names[0]))}
+            return akin if len(listed) == 1 else set()
         # A group, then. An upload's number is most unlikely to be a classmate's id as well.
-        later = {p for p, reading in listed.items() if reading != options[0] and reading.plausible}
+        later = {p for p, reading in listed.items() if reading == options[1] and reading.plausible}
         return later or (set(listed) if self.by_id[sender.student] else set())
 
 

@@ -83,6 +83,15 @@ EARNED = {  # full marks, and final
     "helper last, among experiments": plus(
         solved(compute_gradient=WITH_HELPER), f"import absent\n{HELPER}\n{WRONG}", HELPER + " * 2"
     ),
+    "table filled in last": plus(
+        ticked(compute_gradient=f"{RIGHT} * table['one'][0]"),
+        "table = {}\ntable['one'] = []\ntable['one'].append(1)",
+    ),
+    "everything imported last": plus(
+        ticked(compute_gradient=f"{RIGHT} * cos(0)"), "from math import *"
+    ),
+    "experiment in the answer": ticked(compute_gradient=f"{RIGHT}\n{CHECK}\n{WRONG}"),
+    "experiment in the check": ticked(**{FIRST: f"{CHECK}\n{WRONG}\n{CHECK}"}),
     "import last": plus(
         ticked(compute_gradient=RIGHT.replace("len(y)", "math.prod(y.shape)")), "import math"
     ),
@@ -117,9 +126,9 @@ HELD = {  # the score so far, and a word of the cause
         "misses",
     ),
     "older numpy": (
-        ticked(compute_gradient=RIGHT.replace("len(y)", "np.alen(y)")),
+        ticked(compute_gradient=RIGHT.replace("len(y)", "np.float_(len(y))")),
         WITHOUT_GRADIENT,
-        "alen",
+        "float_",
     ),
     "too slow here": (
         ticked(steps_to_settle=f"{SETTLE}while costs is not None: pass"),
@@ -148,6 +157,20 @@ LOST = {  # simply wrong, and final
     "right later, but never checked": (
         plus(solved(compute_gradient=WRONG), RIGHT),
         WITHOUT_GRADIENT,
+    ),
+    "wrong, about its input": (
+        ticked(
+            compute_gradient=WRONG.replace("return", "print('input(s)'); exists = 1\n    return")
+        ),
+        WITHOUT_GRADIENT,
+    ),
+    "no such function": (solved(compute_gradient=f"from math import {GRADIENT}"), WITHOUT_GRADIENT),
+    "every letter": (
+        plus(
+            solved(which_way='which_way = "a"'),
+            *(f'which_way = "{c}"\ncheck("which_way", which_way)' for c in "bc"),
+        ),
+        FULL - 1,
     ),
     "wrong letter": (ticked(which_way='which_way = "a"'), FULL - 1),
     "endless": (solved(steps_to_settle=f"{SETTLE}while costs is not None: pass"), FULL - 2),

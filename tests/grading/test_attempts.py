@@ -83,7 +83,40 @@ def test_the_latest_counts_in_whatever_order_the_zips_are_graded(take, layout, d
     for n, day in enumerate([*days, *days[:2]], 1):
         found = take(LAYOUTS[layout](day, sitting(f"{day}")), day)
         assert found == {("7", "exam/exam"): as_bytes(sitting(f"{max(days[:n])}"))}
-        assert not take.doubts
+        # A folder's date may be that of copying it, so only an LMS's order settles the matter.
+        assert bool(take.doubts) == (
+            layout == "folder" and days[min(n, len(days)) - 1] != max(days[:n])
+        )
+
+
+def test_an_old_download_unpacked_afresh_is_a_doubt(take, tmp_path):
+    for day, body in (1, "0"), (2, "1"):
+        take({f"{MOODLE}/a.ipynb": sitting(body)}, day)
+    for _ in range(2):
+        take(written(tmp_path / "old", {f"{MOODLE}/a.ipynb": sitting("0")}))
+        assert "gone back" in take.doubts[0]
+
+
+def test_two_people_never_pass_for_one_in_silence(take, tmp_path):
+    take(
+        {
+            "sectionA/one.ipynb": sitting(),
+            "sectionA/two.ipynb": sitting("0"),
+            "sectionB/six.ipynb": sitting(),
+        }
+    )
+    assert ["another student" in note for note in take.doubts] == [True]
+
+
+def test_loose_files_named_after_the_lesson_are_a_doubt(take, tmp_path):
+    for who, body in {"one": "0", "two": "1"}.items():
+        take(written(tmp_path / who, {"exam.ipynb": sitting(body)}) / "exam.ipynb")
+    assert "another student" in take.doubts[0]
+
+
+def test_one_students_folder_of_lessons_is_theirs(take, tmp_path):
+    found = take(written(tmp_path / "one", {"exam.ipynb": sitting(), FILE: solved()}))
+    assert set(found) == {("one", "exam/exam"), ("one", KEY)}
 
 
 def test_an_old_zip_is_said_to_be_old(take, capsys):

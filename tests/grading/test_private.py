@@ -101,6 +101,8 @@ IDIOMS = {  # a test, and what it gives a right answer and a wrong one
         ("3", "needs review"),
     ),
     "assert '2 * x' in _i": FINAL,
+    "assert double(2) == 5": (("0", "needs review"), ("0", "needs review")),
+    "# to come\npass": (("3", "needs review"), ("3", "needs review")),
     "assert double(-3) == -6\ndouble(-3)": (("0", "needs review"), ("0", "graded")),
     "open(f'{double(1)}.txt', 'w').close()\nopen('2.txt').close()": FINAL,
     "assert double(1) == 2\nopen('forgotten.csv')": (("0", "needs review"), ("0", "graded")),
@@ -157,6 +159,14 @@ def test_a_slip_is_not_held_for_an_unrelated_import_or_a_placeholder_model(cours
     assert statuses(rows) == dict.fromkeys(sources, ("0", "graded"))
 
 
+def test_syntax_from_a_newer_python_is_held(course):
+    notebooks = {name: answering("def double(x) ->> int: return 2 * x") for name in ("new", "old")}
+    for name, version in {"new": "3.99.1", "old": "3.8.1"}.items():
+        notebooks[name].metadata.language_info = {"name": "python", "version": version}
+    rows = course.grade({f"{name}er/a.ipynb": each for name, each in notebooks.items()})
+    assert statuses(rows) == {"newer": ("0", "needs review"), "older": ("0", "graded")}
+
+
 def in_r(notebook):
     notebook.metadata.kernelspec = {"name": "ir", "display_name": "R", "language": "R"}
 
@@ -194,6 +204,7 @@ def test_a_test_with_no_code_gives_no_final_marks(course):
 POOLS = {
     "pool": "with multiprocessing.Pool() as pool:\n        return sum(pool.map(same, [x, x]))",
     "executor": "with ProcessPoolExecutor(2) as pool:\n        return sum(pool.map(same, [x, x]))",
+    "spawn": "return sum(multiprocessing.get_context('spawn').Pool(1).map(same, [x, x]))",
     "threads": "return sum(multiprocessing.pool.ThreadPool(2).map(same, [x, x]))",
     "value": "total = multiprocessing.Value('i', x)\n    "
     "worker = multiprocessing.Process(target=lambda: setattr(total, 'value', 2 * x))\n    "

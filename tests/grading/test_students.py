@@ -54,6 +54,8 @@ CLASS = {14: "One, Student", 101: "Two, Student", 4101: "Six, Student", 4107: "T
         ("one_14_4107_2024_hw.ipynb", 14),
         ("renamed_4101_880001_20240301_hw.ipynb", 4101),
         ("sixstudent_4101_880001_hw1_question_2_3_a.ipynb", 4101),
+        ("ten_nickname4107_question_77001_880001_hw.ipynb", 4107),
+        ("renamed_4101_880011_4107_12345_hw.ipynb", None),
         ("team_14_4107_2024_hw.ipynb", None),
         ("team_14_5555_880004_hw.ipynb", None),
         ("other_student4101_question_77001_880001_hw.ipynb", None),

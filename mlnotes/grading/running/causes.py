@@ -10,8 +10,9 @@ from mlnotes.grading.running.jobs import Cause, CellResult, Job
 from mlnotes.grading.running.steps import Step
 
 LOOKS_AROUND = re.compile(
-    r"\b(open|exists|is_?file|glob|listdir|environ|getenv|input|ImportError|ModuleNotFoundError)\b"
+    r"\b(open|exists|is_?file|glob|listdir|getenv|input)\(|\.environ\b|except.*(Import|NotFound)Error"
 )
+WORDS = re.compile(r"""#.*|("{3}|'{3})[\s\S]*?\1|".*?"|'.*?'""")  # comments and strings
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _unsteady(
     for step in earlier:
         if step.kind == "own" and LOOKS_AROUND.search(step.source):
             names = asked.union(*(statement.uses for statement in relied_on))
-            code = re.sub(r'#.*|"""[\s\S]*?"""', "", excerpt(step.source, names))
+            code = WORDS.sub("", excerpt(step.source, names))
             if LOOKS_AROUND.search(code):
                 return Cause("an answer depends on the student's files or machine", sure=True)
     made = (statement for statement in relied_on if statement.function or statement.assignment)
@@ -85,8 +86,8 @@ def doubts(job: Job, steps: Sequence[Step], cells: Mapping[str, CellResult]) -> 
 
 def _had_passed(job: Job, test: Step) -> bool:
     """Whether the test had passed when the notebook was saved. A clue, which earns nothing."""
+    if test.exercises:
+        return job.ticks.issuperset(test.exercises)
     cell = job.notebook["cells"][test.index]
     errors = any(output.get("output_type") == "error" for output in cell.get("outputs", []))
-    return bool(
-        job.ticks.intersection(test.exercises) or (cell.get("execution_count") and not errors)
-    )
+    return bool(cell.get("execution_count")) and not errors

@@ -85,7 +85,7 @@ class CellResult:
     mistake: str | None = None
     text: str = ""
     cause: Cause | None = None
-    error: str = ""  # what cost a plain test its points, if not an assertion
+    error: str = ""  # what cost a plain test its points
     complaint: str = ""  # what one that passed wrote to stderr; both may quote a hidden test
 
 

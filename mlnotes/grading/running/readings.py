@@ -15,6 +15,7 @@ from mlnotes.course.outline import grading
 from mlnotes.course.source import needed, parse
 from mlnotes.grading.running.jobs import Job
 
+FILLS = re.compile(r"^\s*(\w+)[.\[]", re.MULTILINE)  # as table[key] = ... and rows.append(...) do
 CHECKED = re.compile(r"""^(?:mlnotes\.)?check\(\s*["'](\w+)["']""", re.MULTILINE)
 
 
@@ -26,6 +27,7 @@ class Helper:
     source: str
     binds: frozenset[str]
     uses: frozenset[str]
+    function: bool
 
 
 def answers_alone(job: Job, swaps: Mapping[str, str]) -> NotebookNode:
@@ -45,6 +47,7 @@ def answers_alone(job: Job, swaps: Mapping[str, str]) -> NotebookNode:
             taken = bound | code.binds
             free = [h for h in helpers if not h.binds <= taken]
             free = [h for h in free if h.index in job.added or marks.get("solution")]
+            wanted |= {"*"} if wanted.difference(*(h.binds for h in free)) else set()
             for helper in needed(wanted, _nearest(free, index)):
                 cells.append(NotebookNode(cell_type="code", source=helper.source, metadata={}))
                 bound |= helper.binds
@@ -60,10 +63,10 @@ def misses_helpers(job: Job) -> bool:
 
 
 def second_tries(job: Job) -> Iterator[tuple[str, str]]:
-    """Each exercise that the learner wrote again and checked again, with that source."""
+    """Each function that the learner wrote and checked for themselves, with that source."""
     latest: dict[str, str] = {}
     for helper in _helpers(job):
-        latest |= dict.fromkeys(helper.binds, helper.source if helper.index in job.added else "")
+        latest |= dict.fromkeys(helper.binds, helper.source if helper.function else "")
         for name in CHECKED.findall(helper.source):
             if source := latest.pop(name, ""):
                 yield name, source
@@ -72,10 +75,12 @@ def second_tries(job: Job) -> Iterator[tuple[str, str]]:
 def _helpers(job: Job) -> Iterator[Helper]:
     for index, cell in enumerate(job.notebook["cells"]):
         if cell["cell_type"] == "code" and (index in job.added or grading(cell).get("solution")):
-            lines = cell["source"].split("\n")
+            lines, made = cell["source"].split("\n"), set[str]()
             for part in parse(cell["source"]).statements:
                 source = "\n".join(lines[part.lines.start : part.lines.stop])
-                yield Helper(index, source, part.binds, part.uses)
+                filled = made.intersection(() if part.function else FILLS.findall(source))
+                made |= part.binds
+                yield Helper(index, source, part.binds | filled, part.uses, part.function)
 
 
 def _nearest(helpers: list[Helper], index: int) -> list[Helper]:

@@ -1,5 +1,6 @@
 """Take a notebook through its steps, starting again without any cell that hangs or crashes."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -15,6 +16,8 @@ from mlnotes.grading.running.steps import Step, needs_of, still_needed
 MOST_RESTARTS = 50
 ROOM_FOR_DISPLAYS = 20_000_000  # characters
 NOT_RUN = "[not run to its end: no test relies on this cell, and the time for such cells was up]"
+HELD_UP = "a test reads the clock, and the machine was busy"
+READS_THE_CLOCK = re.compile(r"\b(time|perf_counter|monotonic|timeit|now)\(")
 ENDINGS = {
     "timeout": "ran out of time",
     "starved": "was stopped because the machine was too busy",
@@ -78,7 +81,7 @@ class Run:
             finally:
                 self.budget.left[pot] -= clock.spent
             if step.index not in self.done:
-                self.record(step, reply)
+                self.record(step, reply | ({"lacks": HELD_UP} if _held_up(step, clock) else {}))
             if (limit := clock.ending or text_of(reply, "limit", 20)) in ENDINGS:
                 self.give_up_on(step, limit, reply)
         return None
@@ -176,3 +179,9 @@ class Run:
             for step in self.steps
             if step.kind == "test"
         }
+
+
+def _held_up(step: Step, clock: Clock) -> bool:
+    """Whether a test that times the answer for itself has had to wait for a core."""
+    waited = clock.read_at - clock.started > 1.25 * clock.spent + 0.05
+    return step.kind == "test" and waited and bool(READS_THE_CLOCK.search(step.source))

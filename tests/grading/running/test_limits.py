@@ -173,6 +173,13 @@ def test_time_without_a_core_is_not_charged():
     assert (points(result), result.trouble) == ({"after": 1}, None)
 
 
+@needs_fork
+def test_a_test_with_a_stopwatch_of_its_own_is_held_if_it_was_kept_waiting():
+    timed = "import time\nstart = time.time()\nwork()\nassert time.time() - start < 1"
+    result = run({"a": [answer(f"def work():{PAUSED}"), graded("t", timed)]}, confined=False)["a"]
+    assert points(result) == {"t": 0} and "reads the clock" in result.doubts[0]
+
+
 def test_a_machine_that_gives_no_time_at_all_holds_the_score(monkeypatch):
     monkeypatch.setattr(clock, "BACKSTOP", 0.001)
     result = run({"a": in_answer(ENDLESS["loop"])})["a"]

@@ -57,6 +57,10 @@ def clues(error: BaseException | None) -> dict[str, Any]:
             found["limit"] = "disk"
         case NameError(name=str(name)):
             found["undefined"] = name
-        case AttributeError(obj=ModuleType() as module, name=name):
-            found["stale"] = f"this version of {module.__name__} has no {name}"
+        case ImportError() if "cannot import name" in str(error):
+            found["stale"] = found.pop("lacks")
+        case TypeError() if "unexpected keyword argument" in str(error):
+            found["stale"] = f"a library may differ here: {error}"
+        case AttributeError() if isinstance(error.obj, ModuleType) or "was removed" in str(error):
+            found["stale"] = f"a library may differ here: {str(error).partition('. ')[0]}"
     return found

@@ -29,5 +29,7 @@ def allow_pools() -> None:
     """Call this once, in the warm process, on Linux."""
     _multiprocessing.SemLock = UnnamedLock
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+    contexts = vars(multiprocessing.context)["_concrete_contexts"]
+    contexts.update(dict.fromkeys(contexts, contexts["fork"]))  # only a fork has those locks
     cores = min(os.cpu_count() or 1, MOST_WORKERS)
     vars(os).update(cpu_count=lambda: cores, process_cpu_count=lambda: cores)

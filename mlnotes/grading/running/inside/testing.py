@@ -99,11 +99,7 @@ def plain_test(source: str, shell: Shell, judges: Judges, own_code: str) -> Repl
         return {"mistake": "replaced_test", "text": REPLACED.format(names=replaced)}
     if credit(value) is None:
         return {"complaint": re.sub(r"[\d\s]+", "", stderr.take())}
-    unlike_nbgrader = type(value) not in (int, float) or not value >= 0
-    return {
-        "credit": credit(value),
-        "error": "its last value" * (unlike_nbgrader and "assert" in source),
-    }
+    return {"credit": credit(value), "error": "its last value" * ("assert" in source)}
 
 
 def any_own(frames: Iterable[tuple[FrameType, int]], own_code: str) -> bool:
@@ -180,7 +176,7 @@ def report(error: BaseException, source: str, own_code: str) -> Reply:
             f"✗ {error.name}: it is not defined.\n"
             "  Its answer cell has an error, or gives it another name."
         )
-    stopped = "" if isinstance(error, AssertionError) else text.partition("\n")[0]
+    stopped = text.partition("\n")[0]
     found = clues(error)
     in_answer = any_own(traceback.walk_tb(error.__traceback__), own_code)
     if (
