@@ -31,12 +31,11 @@ def function_of(answer: Function) -> FunctionType | None:
     return None
 
 
-def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+@functools.lru_cache(maxsize=256)
+def instructions(code: CodeType) -> tuple[dis.Instruction, ...]:
     """The instructions of a function, and of the functions and comprehensions inside it."""
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from instructions(constant)
+    inner = (instructions(each) for each in code.co_consts if isinstance(each, CodeType))
+    return tuple(itertools.chain(dis.get_instructions(code), *inner))
 
 
 def functions_reached(answer: Function) -> list[FunctionType]:

@@ -81,7 +81,7 @@ def same(
     got: Any, expected: Any, tolerance: float, squeeze: bool = False, floor: float = ROUNDING
 ) -> bool:
     """Whether two plain values agree. With `squeeze`, a column agrees with a flat array."""
-    if expected is ...:
+    if expected is ... or got == expected:
         return True
     if (wanted := as_numbers(expected)) is not None:
         if (found := as_numbers(got)) is None:

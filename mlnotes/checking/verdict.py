@@ -1,9 +1,10 @@
 """From an answer to a verdict."""
 
+import itertools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from mlnotes.checking import errors, quiz, secret
+from mlnotes.checking import errors, known, quiz, secret
 from mlnotes.checking.arithmetic import differences
 from mlnotes.checking.attempt import Attempt, Finding, Trial, is_right, pose, problems
 from mlnotes.checking.diagnosis import changed_arguments, diagnose
@@ -104,6 +105,16 @@ def in_secret(attempt: Attempt, verdict: Verdict, seed: int) -> Verdict:
 def failure(attempt: Attempt, finding: Finding) -> Verdict:
     trial = finding.trial or attempt.wrong[0]
     return Verdict(False, finding.name, explain(attempt, finding, trial), shown=trial)
+
+
+def rehearse(exercise: Exercise | Quiz, seed: int) -> None:
+    """Work out what every check of the exercise needs and keeps, before a process is forked."""
+    confirm(exercise, None, seed)
+    if isinstance(exercise, Exercise):
+        for mistake, problem in itertools.product(exercise.mistakes, problems(exercise)):
+            known.outcome_of(exercise, mistake, problem)
+        for mistake in exercise.mistakes[:1]:
+            examine(exercise, mistake.function)
 
 
 def confirm(exercise: Exercise | Quiz, evidence: Any, seed: int | None = None) -> bool:

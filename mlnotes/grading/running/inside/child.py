@@ -36,11 +36,10 @@ class Child:
         self.shell.run_cell("pass")  # the first cell pays for IPython's lazy set-up
 
     def warm_up(self, name: str, seed: int) -> None:
-        """Work out the exercise's cases and expected results, which the checker then keeps."""
-        from mlnotes.checking import confirm
+        from mlnotes.checking.verdict import rehearse
         from mlnotes.exercises import find
 
-        confirm(find(name), None, seed)
+        rehearse(find(name), seed)
 
     def serve(self, requests: int, replies: int, refusal: str | None = None) -> None:
         nowhere = os.open(os.devnull, os.O_RDWR)
