@@ -6,7 +6,7 @@ import sqlalchemy as sql
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading import ledger
-from mlnotes.grading.classroom import CONFIG, open_classroom
+from mlnotes.grading.classroom import open_classroom, require_course
 from mlnotes.grading.gradebook import GRADES
 from mlnotes.grading.ledger import RUNS
 from mlnotes.grading.names import lesson_called
@@ -20,8 +20,7 @@ def accept(course: Path, students: list[str], lesson: str | None) -> bool:
 
     Returns whether each student named now has a final score.
     """
-    if not (course / CONFIG).is_file():
-        raise CourseError(f"{course} is not a course. Name yours with --course, or grade first.")
+    require_course(course)
     with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
         rows = [row for row in standings(classroom, db) if row.counts]
         if lesson is not None:

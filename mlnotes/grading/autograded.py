@@ -13,9 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
-from mlnotes.grading.assignments import Assignment, grade_id, is_test, marked_cells
+from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_test, marked_cells
 from mlnotes.grading.running import Result
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def autograded(rebuilt: NotebookNode, assignment: Assignment, result: Result) ->
         )
         if cell.cell_type == "code":
             saved.update(execution_count=None, outputs=work.outputs(index, cell, index in by_hand))
-        elif not ours or is_solution(ours) or cell.source != ours.source:
+        elif not ours or is_answer(ours) or cell.source != ours.source:
             saved.update(cell_type="markdown", source=work.text(cell))
         elif "attachments" in ours:
             saved["attachments"] = ours.attachments

@@ -98,6 +98,12 @@ class Classroom:
         return assignment
 
 
+def require_course(root: Path) -> None:
+    """For the commands that read a course, and so must not make an empty one."""
+    if not (root / CONFIG).is_file():
+        raise CourseError(f"{root} is not a course. Name yours with --course, or grade first.")
+
+
 @contextlib.contextmanager
 def open_classroom(root: Path) -> Iterator[Classroom]:
     """The course in this folder, made if there is none, and held against any other run."""

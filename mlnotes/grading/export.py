@@ -9,7 +9,7 @@ from pathlib import Path
 from mlnotes.course.lessons import CourseError
 from mlnotes.course.storage import write
 from mlnotes.grading import ledger
-from mlnotes.grading.classroom import CONFIG, open_classroom
+from mlnotes.grading.classroom import open_classroom, require_course
 from mlnotes.grading.columns import targets
 from mlnotes.grading.names import lesson_called
 from mlnotes.grading.publish import COLUMNS, publish
@@ -37,8 +37,7 @@ def export(
     matches: Mapping[str, str] | None = None,
 ) -> None:
     """Fill in a copy of the sheet, or write a plain table. The pages are refreshed as well."""
-    if not (course / CONFIG).is_file():
-        raise CourseError(f"{course} is not a course. Name yours with --course, or grade first.")
+    require_course(course)
     if output and output.is_dir():
         raise CourseError(f"{output} is a folder. Give --output the name of a file.")
     if output and sheet and output.resolve() == sheet.resolve():

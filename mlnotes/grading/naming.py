@@ -5,10 +5,8 @@ from collections import Counter
 from functools import cached_property
 from textwrap import shorten
 
-from nbgrader.utils import is_solution
-
 from mlnotes.course.outline import without_hidden
-from mlnotes.grading.assignments import Assignment, grade_id, is_marked, is_test
+from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_marked, is_test
 
 GENERATED = re.compile(r"cell-[0-9a-f]+\b|[0-9a-f]{8}")  # an id that no person chose
 HEADING = re.compile(r"^ {0,3}#{1,6} +(.+)", re.MULTILINE)
@@ -38,7 +36,7 @@ class Names:
         question = subject = last = ""
         for cell in self.assignment.edition.cells:
             id, text = grade_id(cell), without_hidden(cell.source)
-            if is_solution(cell):
+            if is_answer(cell):
                 defined = ", ".join(DEFINED.findall(text)[:3]) if cell.cell_type == "code" else ""
                 subject = _chosen(id) or defined or subject
             elif cell.cell_type == "markdown":
@@ -66,7 +64,7 @@ class Names:
         names, name = {}, "the last answer"
         for cell in reversed(self.assignment.edition.cells):
             name = self.exercises.get(id := grade_id(cell), name)
-            if (is_marked(cell) or is_solution(cell)) and not _chosen(id):
+            if (is_marked(cell) or is_answer(cell)) and not _chosen(id):
                 names[id] = name
         return dict(sorted(names.items(), key=lambda pair: -len(pair[0])))
 

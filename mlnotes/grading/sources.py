@@ -11,7 +11,7 @@ from traitlets.config import Config
 
 from mlnotes.course.outline import without_hidden
 from mlnotes.course.reading import read_file
-from mlnotes.grading.assignments import Assignment, digest, grade_id, is_marked
+from mlnotes.grading.assignments import Assignment, digest, grade_id, is_answer, is_marked
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 COPY = re.compile(r"(-Copy\d+| - Copy| copy( \d+)?| ?\(\d+\))+$")  # as copies are named
@@ -31,9 +31,11 @@ def load(path: Path, files: list[Path], config: Config, root: Path) -> Assignmen
     """Read a source notebook of the course in `root`."""
     try:
         shipped = _as_shipped(path)
-        notebook = read_file(NOTEBOOKS / path.name) if shipped else _cleared(path, config)
+        notebook = read_file(NOTEBOOKS / path.name if shipped else path)
+        solutions = {grade_id(c): c.source for c in notebook.cells if not shipped and is_answer(c)}
+        notebook = notebook if shipped else _cleared(notebook, config)
         header, footer = [
-            _cleared(root / name, config).cells if name else list[NotebookNode]()
+            _cleared(read_file(root / name), config).cells if name else list[NotebookNode]()
             for name in (config.IncludeHeaderFooter.get(end) for end in ("header", "footer"))
         ]
     except Exception as error:  # nbgrader's preprocessors raise many kinds
@@ -44,14 +46,12 @@ def load(path: Path, files: list[Path], config: Config, root: Path) -> Assignmen
     scored = [
         (grade_id(cell), cell.source, cell.metadata.get("nbgrader", {}).get("points"))
         for cell in notebook.cells
-        if cell.cell_type == "code" or is_marked(cell) or utils.is_solution(cell)
+        if cell.cell_type == "code" or is_marked(cell) or is_answer(cell)
     ]
     contents = [inner for file in files for inner in [file, *sorted(file.rglob("*"))]]
     stamp = digest(scored, [digest(file.read_bytes()) for file in contents if file.is_file()])
     notebook.cells = [*header, *notebook.cells, *footer]
     _mark_secrets(notebook, config)
-    answers = [] if shipped else filter(utils.is_solution, read_file(path).cells)
-    solutions = {grade_id(cell): cell.source for cell in answers}
     refusal = _refusal(notebook, config)
     return Assignment(path.parent.name, path.stem, notebook, files, stamp, refusal, solutions)
 
@@ -85,14 +85,13 @@ def _as_shipped(path: Path) -> bool:
     return whole and (NOTEBOOKS / path.name).is_file() and shipped.read_bytes() == data
 
 
-def _cleared(path: Path, config: Config) -> NotebookNode:
+def _cleared(notebook: NotebookNode, config: Config) -> NotebookNode:
     """The source without its solutions. These imports are slow, and most courses need neither."""
     from nbgrader import preprocessors
     from nbgrader.nbgraderformat import MetadataValidator
 
     from mlnotes.course.edition import ClearAnswers, UnlockPractice
 
-    notebook = read_file(path)
     MetadataValidator().validate_nb(notebook)
     for step in (
         preprocessors.LockCells,
@@ -112,7 +111,7 @@ def _mark_secrets(notebook: NotebookNode, config: Config) -> None:
             line = re.compile(rf"^.*{re.escape(own)}.*", re.MULTILINE)
             for cell in notebook.cells:
                 cell.source = line.sub(rf"\g<0>  # {usual}", cell.source)
-    for cell in filter(utils.is_solution, notebook.cells):
+    for cell in filter(is_answer, notebook.cells):
         cell.source = without_hidden(cell.source)
 
 

@@ -1,21 +1,18 @@
 """Where it is not clear what a test's outcome means, see what it does with the model answer."""
 
 import re
-from collections.abc import Callable
 from dataclasses import replace
 
 from mlnotes.grading.running.jobs import Cause, CellResult, Model
-from mlnotes.grading.running.run import Run
-from mlnotes.grading.running.steps import Step, steps_of
+from mlnotes.grading.running.run import Run, Runner
+from mlnotes.grading.running.steps import steps_of
 
 PLACEHOLDER = re.compile(r"^\s*(pass|\.\.\.|raise NotImplemented.*)\s*\Z", re.MULTILINE)
 ALIKE = "the model answer loses points here in the same way, by {kind}"
 COMPLAINED = "a test passed but wrote to stderr, as it does not for the model answer"
 
 
-def compare(
-    model: Model, cells: dict[str, CellResult], runner: Callable[[list[Step]], Run]
-) -> None:
+def compare(model: Model, cells: dict[str, CellResult], runner: Runner) -> None:
     """Give a cause to a failure that the model shares, and to a complaint that it does not."""
     for name, cell in cells.items():
         if (cell.error or cell.complaint) and not (cell.cause and cell.cause.sure):

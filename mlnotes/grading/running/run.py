@@ -1,6 +1,7 @@
 """Take a notebook through its steps, starting again without any cell that hangs or crashes."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -179,6 +180,9 @@ class Run:
             for step in self.steps
             if step.kind == "test"
         }
+
+
+Runner = Callable[[list[Step]], Run]
 
 
 def _held_up(step: Step, clock: Clock) -> bool:

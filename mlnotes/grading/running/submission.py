@@ -1,7 +1,6 @@
 """The marks for one submission, from as few runs as will settle them."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import islice
 
@@ -11,14 +10,12 @@ from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
 from mlnotes.grading.running.kernel import Kernel
 from mlnotes.grading.running.model import compare
 from mlnotes.grading.running.readings import answers_alone, misses_helpers, second_tries
-from mlnotes.grading.running.run import Run
+from mlnotes.grading.running.run import Run, Runner
 from mlnotes.grading.running.steps import Step, steps_of
 
 MOST_SECOND_TRIES = 12
 HIDDEN_FAILURE = "A hidden test did not pass."
 REREAD = "some answers pass only apart from the notebook's other cells, and are marked that way"
-
-Runner = Callable[[list[Step]], Run]
 
 
 def run_submission(
