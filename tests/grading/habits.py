@@ -130,6 +130,26 @@ HELD = {  # the score so far, and a word of the cause
         WITHOUT_GRADIENT,
         "float_",
     ),
+    "half a line below": (
+        ticked(compute_gradient=f"{RIGHT}\n\nslopes = {GRADIENT}(X_houses,"),
+        WITHOUT_GRADIENT,
+        "stray line",
+    ),
+    "words above": (ticked(compute_gradient=f"My answer\n{RIGHT}"), WITHOUT_GRADIENT, "stray line"),
+    "letter typed into the check": (
+        ticked(which_way='which_way = "?"', check_which_way='check("which_way", "b")'),
+        FULL - 1,
+        "in its place",
+    ),
+    "checked under another name": (
+        plus(
+            solved(steps_to_settle=cell(blank(), "steps_to_settle")["source"]),
+            "def mine(costs, tolerance):\n    return 4",
+            code('check("steps_to_settle", mine)', "✓ steps_to_settle: right."),
+        ),
+        FULL - 2,
+        "in its place",
+    ),
     "too slow here": (
         ticked(steps_to_settle=f"{SETTLE}while costs is not None: pass"),
         FULL - 2,
@@ -141,6 +161,12 @@ LOST = {  # simply wrong, and final
     "wrong since its tick": (ticked(compute_gradient=WRONG), WITHOUT_GRADIENT),
     "raises since its tick": (ticked(compute_gradient=RIGHT.replace(".T", "")), WITHOUT_GRADIENT),
     "syntax error since its tick": (ticked(compute_gradient=RIGHT + ")"), WITHOUT_GRADIENT),
+    "letter spoilt since its tick": (ticked(which_way='which_way = "b'), FULL - 1),
+    "helper spoilt since its tick": (
+        ticked(compute_gradient=f"{HELPER})\n{WITH_HELPER}"),
+        WITHOUT_GRADIENT,
+    ),
+    "words above, never ticked": (solved(compute_gradient=f"My answer\n{RIGHT}"), WITHOUT_GRADIENT),
     "reads the houses": (
         ticked(compute_gradient=RIGHT.replace("X.T", "X_houses.T")),
         WITHOUT_GRADIENT,

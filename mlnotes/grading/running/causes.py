@@ -13,6 +13,7 @@ LOOKS_AROUND = re.compile(
     r"\b(open|exists|is_?file|glob|listdir|getenv|input)\(|\.environ\b|except.*(Import|NotFound)Error"
 )
 WORDS = re.compile(r"""#.*|("{3}|'{3})[\s\S]*?\1|".*?"|'.*?'""")  # comments and strings
+MARGIN = re.compile(r"\n(?=[^\s#)\]}])")  # where a cell's next statement starts
 
 
 @dataclass(frozen=True)
@@ -47,11 +48,29 @@ def cause_of(
     for setback in setbacks:
         if setback.cause and (setback.names & reached or setback.left_out(undefined)):
             return setback.cause
+        if setback.names & reached and _has_stray_line(setback.step.source, reached):
+            return Cause(f"{setback.step.title} has a stray line that is not Python")
     if undefined and not any(setback.left_out(undefined) for setback in setbacks):
         return Cause(f"the name {undefined} is not defined above its test", undefined=True)
     if test.is_course_check:
         return _unsteady(asked, relied_on, earlier)
     return None
+
+
+def checked_elsewhere(test: Step, steps: Sequence[Step]) -> Cause | None:
+    """For an answer left blank: whether the learner gave `check` something else in its place."""
+    for name in test.exercises:
+        call = re.compile(rf"""\bcheck\(\s*["']{name}["']\s*,(?!\s*{name}\s*\))""")
+        if any(step.kind == "own" and call.search(step.source) for step in steps):
+            return Cause(f"{name} is left blank, and another cell checks something in its place")
+    return None
+
+
+def _has_stray_line(source: str, reached: frozenset[str]) -> bool:
+    """Whether a cell has a syntax error, but in no function and no value that a test reaches."""
+    broken = [part for part in MARGIN.split(source) if not parse(part).valid]
+    in_answer = (re.match(r"(def|class)\b", part) or parse(part).binds & reached for part in broken)
+    return not parse(source).valid and not any(in_answer)
 
 
 def _unsteady(

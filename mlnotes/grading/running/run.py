@@ -7,7 +7,7 @@ from typing import Self
 
 from mlnotes.course.source import parse
 from mlnotes.grading.running.budget import SLEEPING, Budget
-from mlnotes.grading.running.causes import Setback, cause_of
+from mlnotes.grading.running.causes import Setback, cause_of, checked_elsewhere
 from mlnotes.grading.running.clock import Clock
 from mlnotes.grading.running.jobs import Cause, CellResult, Job
 from mlnotes.grading.running.kernel import Kernel, Message
@@ -94,7 +94,9 @@ class Run:
         cause = Cause(lacks, sure=True) if lacks else Cause(stale) if stale else None
         if step.kind == "test":
             cell = mark(step, reply, self.seed)
-            if not cell.passed and cell.mistake != "not_started":
+            if cell.mistake == "not_started":
+                cell = replace(cell, cause=checked_elsewhere(step, self.steps))
+            elif not cell.passed:
                 cell = replace(cell, cause=cell.cause or cause, error=error)
                 cell = self.explained(step, cell, undefined)
             self.cells[step.index] = cell
