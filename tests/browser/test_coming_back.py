@@ -65,7 +65,8 @@ def laid_out(page, file, there=True):
 
 
 def idle(page):
-    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+    """Wait for the lesson's own kernel. The bar goes on showing the last tab's for a moment."""
+    expect(page.locator("#jp-main-statusbar")).to_contain_text(re.compile(rf"\| Idle.*{LESSON}"))
 
 
 def restart_kernel(page):
@@ -179,7 +180,7 @@ def test_progress_is_true_whenever_it_is_seen(page, folder):
 
         row("Gradient descent").get_by_role("link", name="Gradient descent").click()
         expect(page.get_by_role("heading", name="Gradient descent", level=1)).to_be_visible()
-        page.wait_for_selector(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible")
+        idle(page)
         run(page, cell(page, "import numpy as np"))
         run(page, cell(page, "def compute_gradient("), RIGHT)
         run(page, cell(page, 'check("compute_gradient"'))
