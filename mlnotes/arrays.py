@@ -4,6 +4,7 @@ import functools
 import inspect
 import math
 from collections.abc import Callable
+from contextvars import ContextVar
 from numbers import Integral, Real
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
@@ -18,19 +19,27 @@ Rule: TypeAlias = Callable[[str, Any], Any]  # (name, value) -> the value, or an
 P = ParamSpec("P")
 R = TypeVar("R")
 
+ALREADY_CHECKED = ContextVar("already_checked", default=False)
+
 
 def expects(**rules: str | Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Check the named arguments before a function sees them.
 
     A string is the shape of an array of finite floats: `X="m n", y="m"` demands that both agree
     on m. "..." is any one shape, or a single number. Anything else is a rule like `positive`.
+
+    If every argument has a rule, the functions that it calls in turn skip their own checks. So a
+    loop pays for them once, and a descent that overflows can carry on to its end.
     """
 
     def decorate(function: Callable[P, R]) -> Callable[P, R]:
         names = list(inspect.signature(function).parameters)
+        checks_all = set(names) <= set(rules)
 
         @functools.wraps(function)
         def guarded(*args: Any, **kwargs: Any) -> R:
+            if ALREADY_CHECKED.get():
+                return function(*args, **kwargs)
             sizes: dict[str, tuple[Any, str]] = {}
 
             def checked(name: str, value: Any) -> Any:
@@ -39,15 +48,24 @@ def expects(**rules: str | Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
                     return shaped(name, numbers(name, value), rule, sizes)
                 return rule(name, value) if rule else value
 
-            return function(
-                *map(checked, names, args),
-                *args[len(names) :],
-                **{name: checked(name, value) for name, value in kwargs.items()},
-            )
+            args = (*map(checked, names, args), *args[len(names) :])
+            kwargs = {name: checked(name, value) for name, value in kwargs.items()}
+            if checks_all:
+                return without_checks(function, *args, **kwargs)
+            return function(*args, **kwargs)
 
         return guarded
 
     return decorate
+
+
+def without_checks(function: Callable[..., R], *args: Any, **kwargs: Any) -> R:
+    """Call the function on arguments that are known to be sound, with every `expects` off."""
+    before = ALREADY_CHECKED.set(True)
+    try:
+        return function(*args, **kwargs)
+    finally:
+        ALREADY_CHECKED.reset(before)
 
 
 def numbers(name: str, value: Any) -> Array:
@@ -197,6 +215,22 @@ def at_least(smallest: int) -> Rule:
         return int(value)
 
     return rule
+
+
+def one_of(*choices: str) -> Rule:
+    """The rule for one of a few words."""
+
+    def rule(name: str, value: Any) -> str:
+        if not (isinstance(value, str) and value in choices):
+            raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
+        return value
+
+    return rule
+
+
+def optional(rule: Rule) -> Rule:
+    """The same rule, with None allowed too."""
+    return lambda name, value: None if value is None else rule(name, value)
 
 
 def _is_number(value: Any) -> bool:

@@ -58,7 +58,7 @@ def gradient_descent(
             f"Gradient descent diverged: its steps overshoot, and the cost is {costs[-1]:.3g}. "
             f"Try a smaller alpha than {alpha:g}, or scale the features.",
             DivergenceWarning,
-            stacklevel=3,
+            stacklevel=4,
         )
     return theta, costs
 

@@ -1,5 +1,6 @@
 """Run an answer, compare it, diagnose it and report. Nothing here knows a particular exercise."""
 
+from mlnotes.checking.editing import edited
 from mlnotes.checking.exercise import Case, Curve, Exercise, Extreme, Function, Mistake, Quiz
 from mlnotes.checking.showing import CheckFailed
 from mlnotes.checking.verdict import Verdict, confirm, examine
@@ -15,5 +16,6 @@ __all__ = [
     "Quiz",
     "Verdict",
     "confirm",
+    "edited",
     "examine",
 ]

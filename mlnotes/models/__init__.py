@@ -1,7 +1,8 @@
-"""The models of the course, on numpy alone: `Model().fit(X, y).predict(X)`."""
+"""The models of the course: `Model().fit(X, y).predict(X)`."""
 
-from mlnotes.models.base import ConvergenceWarning as ConvergenceWarning
-from mlnotes.models.base import NotFittedError as NotFittedError
+from sklearn.exceptions import ConvergenceWarning as ConvergenceWarning
+from sklearn.exceptions import NotFittedError as NotFittedError
+
 from mlnotes.models.base import ScaleWarning as ScaleWarning
 from mlnotes.models.bayesian import BayesianLinearRegression
 from mlnotes.models.boosting import GradientBoostingClassifier, GradientBoostingRegressor

@@ -1,166 +1,124 @@
-"""What every model shares: its settings, the checks on its input, and its score.
+"""What every model shares. scikit-learn supplies the plumbing, so the models work in its tools.
 
-A model keeps each argument of `__init__` under the same name, lists a rule for each in `_rules`,
-and writes `_fit`, which sees checked arrays only. Whatever it learns ends in an underscore.
-Each method that takes new rows starts with `X = self._checked(X)`.
+A model keeps each argument of `__init__` under the same name, and lists a rule for each in `rules`.
+Whatever `fit` learns ends in an underscore. The two decorators do for a method what `expects` does
+for a function: its body sees only well-formed arrays.
 """
 
-import inspect
-from typing import Any, ClassVar, Self
+import functools
+from collections.abc import Callable
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from mlnotes.arrays import Array, Matrix, Rule, Vector, at_least, numbers, shaped
-from mlnotes.models.labels import as_labels, encode_labels
+from mlnotes.arrays import ALREADY_CHECKED, Matrix, Rule, Vector, labels, numbers, without_checks
+from mlnotes.validation import accuracy, r_squared
 
-
-class NotFittedError(ValueError, AttributeError):
-    """A model was asked for something that only `fit` can give it."""
-
-
-class ConvergenceWarning(RuntimeWarning):
-    """Training stopped before it had settled, so the fit may be poor."""
+Method: TypeAlias = Callable[..., Any]
 
 
 class ScaleWarning(UserWarning):
     """The columns' units hide most of them from the model, so the fit may be poor."""
 
 
-def optional(rule: Rule) -> Rule:
-    """The same rule, with None allowed too."""
-    return lambda name, value: None if value is None else rule(name, value)
+def checks_training_data(fit: Method) -> Method:
+    """Before a fit, check the settings, X and y. Nothing is left of an earlier or a failed fit."""
+
+    @functools.wraps(fit)
+    def checked_fit(model: "Model", X: Any, y: Any = None) -> Any:
+        model._forget()
+        try:
+            if not ALREADY_CHECKED.get():
+                for name, rule in model.rules.items():
+                    rule(name, getattr(model, name))
+                X, y = model._training_data(X, y)
+            model.n_features_in_ = X.shape[1]
+            return without_checks(fit, model, X, y)
+        except BaseException:
+            model._forget()
+            raise
+
+    return checked_fit
 
 
-def one_of(*choices: str) -> Rule:
-    """The rule for a setting that is one of a few words."""
+def checks_new_rows(method: Method) -> Method:
+    """Before a prediction, check that the model is fitted, and that X has the same columns."""
 
-    def rule(name: str, value: Any) -> str:
-        if not (isinstance(value, str) and value in choices):
-            raise ValueError(f"{name} must be {' or '.join(map(repr, choices))}, not {value!r}.")
-        return value
+    @functools.wraps(method)
+    def checked_method(model: "Model", X: Any, *args: Any, **kwargs: Any) -> Any:
+        if not ALREADY_CHECKED.get():
+            check_is_fitted(model)
+            X = model._rows(X, reset=False)
+        return without_checks(method, model, X, *args, **kwargs)
 
-    return rule
+    return checked_method
 
 
-class Model:
+class Model(BaseEstimator):
     """Settings go in when it is made, and `fit` learns the rest from data."""
 
-    _rules: ClassVar[dict[str, Rule]] = {}  # `seed` needs no entry
-    n_features_in_: int  # there once a fit has succeeded
+    rules: ClassVar[dict[str, Rule]] = {}
 
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Learn from the rows of X and their targets y, forgetting any earlier fit."""
-        rows, targets = self._start(X, y)
-        self._fit(rows, targets)
-        return self._finish(X, rows)
+    def _rows(self, X: Any, reset: bool) -> Matrix:
+        """X as a matrix of finite floats. Its columns are noted if `reset`, or else compared."""
+        if hasattr(X, "iloc"):  # a DataFrame: scikit-learn compares only names that are text
+            X = X.rename(columns=str)
+        return validate_data(self, X, reset=reset, dtype=float)
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        raise NotImplementedError
+    def _training_data(self, X: Any, y: Any) -> tuple[Matrix, Any]:
+        return self._rows(X, reset=True), None
 
-    def predict(self, X: Any) -> Vector:
-        """One prediction for each row of X."""
-        raise NotImplementedError
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The settings by name: `type(model)(**model.get_params())` is an unfitted twin."""
-        return {name: getattr(self, name) for name in inspect.signature(type(self)).parameters}
-
-    def __repr__(self) -> str:
-        defaults = inspect.signature(type(self)).parameters
-        changed = [
-            f"{name}={value!r}"
-            for name, value in self.get_params().items()
-            if repr(value) != repr(defaults[name].default)
-        ]
-        return f"{type(self).__name__}({', '.join(changed)})"
-
-    def _start(self, X: Any, y: Any) -> tuple[Matrix, Any]:
-        """Check the settings, forget the last fit, and give the checked rows and targets."""
-        rules = {"seed": optional(at_least(0)), **self._rules}
-        for name, value in self.get_params().items():
-            if name in rules:
-                rules[name](name, value)
+    def _forget(self) -> None:
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        rows = self._rows(X)
-        return rows, self._targets(y, rows)
-
-    def _finish(self, X: Any, rows: Matrix) -> Self:
-        """Note the columns, which marks the model as fitted."""
-        if hasattr(X, "columns"):
-            self.feature_names_in_ = list(X.columns)
-        self.n_features_in_ = rows.shape[1]
-        return self
-
-    def _rows(self, X: Any) -> Matrix:
-        """X as a matrix of finite floats."""
-        return shaped("X", numbers("X", X), "m n", {})
-
-    def _targets(self, y: Any, X: Matrix) -> Any:
-        """y as `_fit` wants it."""
-        return y
-
-    def _require_fit(self) -> None:
-        if "n_features_in_" not in vars(self):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit first.")
-
-    def _checked(self, X: Any) -> Matrix:
-        """New rows as a matrix, if the model is fitted and they have the columns that it knows."""
-        self._require_fit()
-        rows = self._rows(X)
-        if rows.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {rows.shape[1]} columns, but this {type(self).__name__} was fitted on "
-                f"{self.n_features_in_} features."
-            )
-        names = zip(getattr(X, "columns", []), getattr(self, "feature_names_in_", []))
-        for given, known in names:
-            if given != known:
-                raise ValueError(f"X has the column {given!r} where the fit had {known!r}.")
-        return rows
 
 
-class Regressor(Model):
+class Regressor(RegressorMixin, Model):
     """A model that predicts a number."""
 
-    def _targets(self, y: Any, X: Matrix) -> Vector:
-        return _one_a_row(numbers("y", _given(y)), len(X))
+    def _training_data(self, X: Any, y: Any) -> tuple[Matrix, Vector]:
+        X = self._rows(X, reset=True)
+        return X, numbers("y", _one_a_row(y, len(X)))
 
     def score(self, X: Any, y: Any) -> float:
-        """R²: 1 for perfect predictions, 0 for ones no better than the mean of y."""
+        """R². A constant y has no variance to explain, so it scores 1 if predicted, or else 0."""
         predictions = self.predict(X)
-        y = self._targets(y, predictions)
+        y = numbers("y", _one_a_row(y, len(predictions)))
         if np.ptp(y) == 0:
             return float(np.allclose(predictions, y, rtol=1e-9, atol=0))
-        return float(1 - np.mean((y - predictions) ** 2) / np.var(y))
+        return r_squared(y, predictions)
 
 
-class Classifier(Model):
-    """A model that predicts a label. Its `_fit` gets each label as an index into `classes_`."""
+class Classifier(ClassifierMixin, Model):
+    """A model that predicts a label: one of its `classes_`, which are sorted."""
 
     classes_: Vector
 
-    def _targets(self, y: Any, X: Matrix) -> Vector:
-        self.classes_, codes = encode_labels(_one_a_row(as_labels(_given(y)), len(X)))
-        return codes
+    def _training_data(self, X: Any, y: Any) -> tuple[Matrix, Vector]:
+        X = self._rows(X, reset=True)
+        y = labels("y", _one_a_row(y, len(X)))
+        classes = np.unique(y)
+        if len(classes) == 1:
+            raise ValueError(
+                f"y has a single class, {y.item(0)!r}; a classifier needs more than one class."
+            )
+        if y.dtype.kind == "f" and (classes % 1).any() and len(classes) > min(20, len(y) / 2 + 1):
+            raise ValueError(
+                f"y has {len(classes)} different values, some of them fractions: it looks "
+                "continuous. Use a regressor for a quantity, or y.astype(str) for classes."
+            )
+        return X, y
 
     def score(self, X: Any, y: Any) -> float:
         """Accuracy: the share of rows whose label is predicted."""
         predictions = self.predict(X)
-        y = _one_a_row(as_labels(_given(y)), len(predictions))
-        if isinstance(y[0], str) != isinstance(predictions[0], str):
-            raise ValueError(
-                f"y has labels such as {y.tolist()[0]!r}, but the fit had {self.classes_.tolist()}."
-            )
-        return float(np.mean(predictions == y))
+        return accuracy(_one_a_row(y, len(predictions)), predictions)
 
 
 class ProbabilisticClassifier(Classifier):
-    """A classifier that gives each class a probability, and predicts the likeliest."""
-
-    def predict_proba(self, X: Any) -> Matrix:
-        """One row of probabilities for each row of X, in the order of `classes_`."""
-        raise NotImplementedError
+    """A classifier whose `predict_proba` gives each row a probability for each of `classes_`."""
 
     def predict(self, X: Any) -> Vector:
         """The likeliest label for each row of X."""
@@ -168,13 +126,11 @@ class ProbabilisticClassifier(Classifier):
         return self.classes_[likeliest]
 
 
-def _given(y: Any) -> Any:
-    if y is None:
-        raise ValueError("y is missing: this model needs a target for each row of X.")
-    return y
-
-
-def _one_a_row(y: Array, m: int) -> Vector:
-    if len(shaped("y", y, "m", {})) != m:
-        raise ValueError(f"X has {m} rows but y has {len(y)} values; expected one for each row.")
+def _one_a_row(y: Any, m: int) -> Any:
+    """y, if it has a value for each of m rows. A single column is flattened, with a warning."""
+    shape = np.asarray(y).shape
+    if len(shape) != 1:
+        y = column_or_1d(y, warn=True)
+    if shape[0] != m:
+        raise ValueError(f"X has {m} rows but y has {shape[0]} values; expected one for each row.")
     return y

@@ -7,8 +7,8 @@ import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, true_or_false
 from mlnotes.models.algebra import centered
-from mlnotes.models.base import ConvergenceWarning, optional
 from mlnotes.models.linear import LinearModel
+from mlnotes.models.old_base import ConvergenceWarning, optional
 
 HAIR = 1e-12  # keeps a precision finite when the fit is perfect, or there is nothing to fit
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, positive
 from mlnotes.features import one_hot
-from mlnotes.models.base import ConvergenceWarning, ProbabilisticClassifier, Regressor
+from mlnotes.models.old_base import ConvergenceWarning, ProbabilisticClassifier, Regressor
 from mlnotes.models.progress import progress
 from mlnotes.models.tree import MaxFeatures, TreeModel
 from mlnotes.models.tree_growth import Sample

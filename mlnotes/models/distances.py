@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mlnotes.arrays import Matrix, expects
-from mlnotes.models.base import ScaleWarning
+from mlnotes.models.old_base import ScaleWarning
 
 BLOCK = 2**18  # distances in a block: 2 MB
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlnotes.arrays import Array, Matrix, Vector, at_least
 from mlnotes.features import one_hot
-from mlnotes.models.base import ProbabilisticClassifier, Regressor
+from mlnotes.models.old_base import ProbabilisticClassifier, Regressor
 from mlnotes.models.progress import progress
 from mlnotes.models.tree import CLASSIFIER_RULES, MaxFeatures, TreeModel
 from mlnotes.models.tree_growth import Sample

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, expects, positive
-from mlnotes.models.base import Regressor, optional
 from mlnotes.models.distances import distance_blocks, warn_if_lopsided
+from mlnotes.models.old_base import Regressor, optional
 
 CANDIDATES = np.geomspace(0.002, 4, 23)  # bandwidths to try, in standard deviations
 

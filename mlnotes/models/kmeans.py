@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, expects, not_negative, numbers
-from mlnotes.models.base import ConvergenceWarning, Model, one_of
 from mlnotes.models.distances import distance_blocks, squared_distances, warn_if_lopsided
+from mlnotes.models.old_base import ConvergenceWarning, Model, one_of
 from mlnotes.models.progress import progress
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mlnotes.arrays import Matrix, Vector, at_least, not_negative, positive, true_or_false
 from mlnotes.least_squares import normal_equation
 from mlnotes.models.algebra import Compact, centered, damped
-from mlnotes.models.base import ConvergenceWarning, Regressor
+from mlnotes.models.old_base import ConvergenceWarning, Regressor
 from mlnotes.models.progress import progress
 from mlnotes.regularization import ridge_solve, soft_threshold
 from mlnotes.scaling import column_means

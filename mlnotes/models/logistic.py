@@ -9,7 +9,7 @@ from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, positive
 from mlnotes.features import add_intercept, one_hot
 from mlnotes.losses import logistic_loss, sigmoid, softmax
 from mlnotes.models.algebra import Compact, damped
-from mlnotes.models.base import ConvergenceWarning, ProbabilisticClassifier
+from mlnotes.models.old_base import ConvergenceWarning, ProbabilisticClassifier
 from mlnotes.models.progress import progress
 from mlnotes.regularization import l2_penalty
 

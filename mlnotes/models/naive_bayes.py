@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, expects, not_negative, positive, real
-from mlnotes.models.base import ProbabilisticClassifier, ScaleWarning, optional
 from mlnotes.models.logistic import softmax
+from mlnotes.models.old_base import ProbabilisticClassifier, ScaleWarning, optional
 
 
 def class_priors(y: Vector) -> Vector:

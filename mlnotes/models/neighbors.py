@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, expects
-from mlnotes.models.base import ProbabilisticClassifier, one_of
 from mlnotes.models.distances import distance_blocks, warn_if_lopsided
+from mlnotes.models.old_base import ProbabilisticClassifier, one_of
 
 
 @expects(distances="m p", k=at_least(1))

@@ -12,9 +12,9 @@ import numpy as np
 from mlnotes.arrays import Array, Matrix, Vector, at_least, not_negative, positive
 from mlnotes.descent import DivergenceWarning
 from mlnotes.models.backprop import Adam, Layer, backpropagate, forward, initial_parameters
-from mlnotes.models.base import ConvergenceWarning, ProbabilisticClassifier, one_of
 from mlnotes.models.layers import dense, relu, tanh
 from mlnotes.models.logistic import softmax
+from mlnotes.models.old_base import ConvergenceWarning, ProbabilisticClassifier, one_of
 from mlnotes.models.progress import progress
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, positive
 from mlnotes.losses import hinge_loss, margin, total_loss
-from mlnotes.models.base import Classifier, ConvergenceWarning, one_of, optional
 from mlnotes.models.distances import BLOCK, squared_distances, warn_if_lopsided
+from mlnotes.models.old_base import Classifier, ConvergenceWarning, one_of, optional
 from mlnotes.models.progress import progress
 from mlnotes.models.svm_solvers import solve_linear, solve_rbf
 from mlnotes.regularization import l2_penalty

@@ -8,7 +8,7 @@ import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least
 from mlnotes.features import one_hot
-from mlnotes.models.base import Model, ProbabilisticClassifier, Regressor, one_of, optional
+from mlnotes.models.old_base import Model, ProbabilisticClassifier, Regressor, one_of, optional
 from mlnotes.models.tree_growth import Grower, Sample
 from mlnotes.models.tree_nodes import LEAF, importances
 from mlnotes.models.tree_splits import Columns, Splitter

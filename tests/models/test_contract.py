@@ -6,13 +6,22 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.base import clone, is_classifier, is_regressor
+from sklearn.exceptions import DataConversionWarning
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from mlnotes import models
-from mlnotes.models.base import Classifier, NotFittedError, Regressor
+from mlnotes.models import NotFittedError
+from mlnotes.models.base import Classifier, Regressor
 
 ALL = [getattr(models, name) for name in models.__all__]
 CLASSIFIERS = [model for model in ALL if issubclass(model, Classifier)]
 REGRESSORS = [model for model in ALL if issubclass(model, Regressor)]
+
+LEFT_OUT = {}  # scikit-learn's checks that a model fails, and why: docs/reference.md lists them
 
 every_model = pytest.mark.parametrize("kind", ALL)
 every_classifier = pytest.mark.parametrize("kind", CLASSIFIERS)
@@ -30,6 +39,33 @@ def data(kind, m=60):
 
 def test_every_model_of_the_design_is_there():
     assert len(set(ALL)) == 19
+
+
+@every_model
+@pytest.mark.filterwarnings("ignore")
+def test_it_passes_scikit_learns_estimator_checks(kind):
+    few = {"n_estimators": 10} if "n_estimators" in kind().get_params() else {}
+    results = check_estimator(kind(**few), on_fail=None)
+    failed = {
+        each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
+    }
+    assert set(failed) == set(LEFT_OUT.get(kind, ())), failed
+    assert sum(each["status"] == "passed" for each in results) > 30
+
+
+@every_model
+def test_it_works_in_a_pipeline_a_search_and_cross_validation(kind):
+    X, y = data(kind)
+    assert (is_classifier(kind()), is_regressor(kind())) == (
+        kind in CLASSIFIERS,
+        kind in REGRESSORS,
+    )
+    name, default = next(iter(kind().get_params().items()))
+    pipeline = make_pipeline(StandardScaler(), kind())
+    grid = {f"{kind.__name__.lower()}__{name}": [default]}
+    search = GridSearchCV(pipeline, grid, cv=2, error_score="raise").fit(X, y)
+    assert search.best_score_ == pytest.approx(cross_val_score(pipeline, X, y, cv=2).mean())
+    np.testing.assert_allclose(search.predict(X), clone(pipeline).fit(X, y).predict(X))
 
 
 @every_model
@@ -71,7 +107,7 @@ def test_a_fit_outlives_its_data_and_a_pickle(kind):
 def test_it_needs_a_fit_that_succeeded(kind):
     X, y = data(kind)
     model = kind()
-    with pytest.raises(NotFittedError, match="call fit first"):
+    with pytest.raises(NotFittedError, match="not fitted"):
         model.predict(X)
     with pytest.raises(ValueError):
         model.fit(X, y).fit(X * np.nan, y)
@@ -82,18 +118,19 @@ def test_it_needs_a_fit_that_succeeded(kind):
 @every_model
 def test_bad_rows_are_refused(kind):
     X, y = data(kind)
-    model = kind().fit(pd.DataFrame(X), y)
+    model = kind().fit(X, y)
     holed = X.copy()
     holed[3, 2] = np.nan
-    for bad, cause in [(holed, r"X\[3, 2\] is nan"), (X[:, 0], "shape"), (X[:0], "empty")]:
+    for bad, cause in [(holed, "X contains NaN"), (X[:, 0], "Reshape"), (X[:0], "0 sample")]:
         with pytest.raises(ValueError, match=cause):
             kind().fit(bad, y)
         with pytest.raises(ValueError, match=cause):
             model.predict(bad)
-    with pytest.raises(ValueError, match="9 columns.*16"):
+    with pytest.raises(ValueError, match="9 features.*16"):
         model.predict(X[:, :9])
-    with pytest.raises(ValueError, match="column 15 where the fit had 0"):
-        model.predict(pd.DataFrame(X).iloc[:, ::-1])
+    for frame in (pd.DataFrame(X), pd.DataFrame(X).add_prefix("x")):
+        with pytest.raises(ValueError, match="same order"):
+            model.fit(frame, y).predict(frame.iloc[:, ::-1])
 
 
 @supervised
@@ -101,15 +138,17 @@ def test_bad_targets_are_refused(kind):
     X, y = data(kind)
     model = kind().fit(X, y)
     for bad, cause in [
-        (y[:, None], "ravel"),
+        (np.c_[y, y], "1d array"),
         (y[1:], "60 rows but y has 59"),
         (np.append(y[1:], np.nan), r"y\[59\] is nan"),
-        (None, "missing"),
+        (None, "1d array"),
     ]:
         with pytest.raises(ValueError, match=cause):
             kind().fit(X, bad)
         with pytest.raises(ValueError, match=cause):
             model.score(X, bad)
+    with pytest.warns(DataConversionWarning):
+        assert kind().fit(X, y[:, None]).score(X, y[:, None]) == model.score(X, y)
 
 
 @every_model
@@ -152,7 +191,7 @@ def test_bad_labels_are_refused(kind):
         ([*words, None], r"y\[5\] is None"),
         ([*words, np.nan], r"y\[5\] is nan"),
         (pd.Series([*words, None], dtype="string"), r"y\[5\] is <NA>"),
-        ([*words, 1], "mixes text and numbers"),
+        ([*words, 1], "all text or all numbers"),
         (X[:, 0], "continuous"),
     ]:
         with pytest.raises(ValueError, match=cause):

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from sklearn import datasets, naive_bayes
 
 from mlnotes.models import BernoulliNB, GaussianNB
-from mlnotes.models.base import ScaleWarning
 from mlnotes.models.naive_bayes import bernoulli_log_joint, class_priors, smoothed_likelihoods
+from mlnotes.models.old_base import ScaleWarning
 
 
 def test_the_steps_by_hand():

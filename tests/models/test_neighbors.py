@@ -6,8 +6,8 @@ from sklearn import datasets, neighbors
 from sklearn.preprocessing import scale
 
 from mlnotes.models import KNeighborsClassifier
-from mlnotes.models.base import ScaleWarning
 from mlnotes.models.neighbors import nearest, vote
+from mlnotes.models.old_base import ScaleWarning
 
 
 def test_the_steps_by_hand():

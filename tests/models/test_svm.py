@@ -8,7 +8,7 @@ from sklearn import datasets, metrics, svm
 from mlnotes.descent import numerical_gradient
 from mlnotes.features import add_intercept
 from mlnotes.models import SVM, ConvergenceWarning, svm_solvers
-from mlnotes.models.base import ScaleWarning
+from mlnotes.models.old_base import ScaleWarning
 from mlnotes.models.svm import rbf_kernel, svm_objective, svm_subgradient
 from mlnotes.scaling import standardize
 from tests.mathematics.problems import generators
