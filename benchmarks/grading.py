@@ -25,8 +25,8 @@ import psutil
 from nbgrader.api import Gradebook
 
 from benchmarks.timing import Row, once
+from mlnotes.grading.commands.teach import prepare
 from mlnotes.grading.running.pool import cores
-from mlnotes.grading.teach import prepare
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 LESSON = "03_gradient_descent"

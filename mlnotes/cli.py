@@ -154,7 +154,7 @@ def _start(args: Namespace) -> int:
 
 def _check(args: Namespace) -> int:
     from mlnotes.course.folder import default_folder
-    from mlnotes.grading.scoring import check_paths
+    from mlnotes.grading.commands.check import check_paths
 
     return 0 if check_paths(args.paths or [default_folder()]) else 1
 
@@ -174,25 +174,25 @@ def _reset(args: Namespace) -> int:
 
 def _teach(args: Namespace) -> int:
     from mlnotes.course.launch import split_folder
-    from mlnotes.grading.teach import teach
+    from mlnotes.grading.commands.teach import teach
 
     folder, options = split_folder(args.rest)
     return teach(folder or args.course, options)
 
 
 def _grade(args: Namespace) -> int:
-    from mlnotes.grading.batch import grade
-    from mlnotes.grading.senders import Told
+    from mlnotes.grading.collect.students import BatchOptions
+    from mlnotes.grading.commands.grade import grade
 
     gc.freeze()  # or every collection would search the libraries that were just loaded
-    told = Told(args.student, args.inside, args.lesson)
+    told = BatchOptions(args.student, args.inside, args.lesson)
     grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox, told=told)
     return 0
 
 
 def _accept(args: Namespace) -> int:
     from mlnotes.course.lessons import CourseError
-    from mlnotes.grading.accept import accept
+    from mlnotes.grading.commands.accept import accept
 
     if bool(args.students) == args.all:
         raise CourseError("Name the students whose scores to accept, or else give --all.")
@@ -200,7 +200,7 @@ def _accept(args: Namespace) -> int:
 
 
 def _export(args: Namespace) -> int:
-    from mlnotes.grading.export import export
+    from mlnotes.grading.commands.export import export
 
     export(
         args.course,

@@ -106,8 +106,3 @@ def _values(cell: str) -> dict[str, float]:
         if GROUPED.fullmatch(plain):
             values[decimal] = float(plain)
     return values
-
-
-def figure(value: float | None) -> str:
-    """A score as short as it can be written, to two decimals; nothing for no score."""
-    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")

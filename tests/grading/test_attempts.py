@@ -11,12 +11,12 @@ from itertools import permutations
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from mlnotes.grading import ledger
-from mlnotes.grading.archive import list_entries
-from mlnotes.grading.attempts import counting, doubts
 from mlnotes.grading.classroom import CONFIG, SETTINGS, open_classroom
-from mlnotes.grading.intake import take_in
-from mlnotes.grading.senders import Told
+from mlnotes.grading.collect.archive import list_entries
+from mlnotes.grading.collect.intake import take_in
+from mlnotes.grading.collect.students import BatchOptions
+from mlnotes.grading.record import ledger
+from mlnotes.grading.record.attempts import attempts_that_count, doubts
 from mlnotes.paths import SOLUTIONS
 from tests.grading.classes import (
     FILE,
@@ -49,14 +49,16 @@ def take(course, tmp_path):
         if isinstance(files, dict):
             files = zipped(tmp_path / "batch.zip", files, (2024, 3, day, 12, 0, 0))
         with open_classroom(course.root) as classroom, ledger.open_gradebook(classroom) as db:
-            take_in(classroom, db, files, list_entries(files, course.root), Told(lesson=lesson))
+            take_in(
+                classroom, db, files, list_entries(files, course.root), BatchOptions(lesson=lesson)
+            )
             everything, people = ledger.files(db), ledger.people(db)
         take.asked = [
             f.note for found in everything.values() for f in found if "--lesson" in f.note
         ]
         take.doubts, found = [], {}
         for who, mine in everything.items():
-            for key, file in counting(mine).items():
+            for key, file in attempts_that_count(mine).items():
                 found[who, key] = (course.root / file.kept_at).read_bytes()
                 take.doubts += doubts(file, mine, people[who])
         return found

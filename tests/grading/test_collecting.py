@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from mlnotes.course.lessons import CourseError, lesson_names
 from mlnotes.course.reading import Unreadable
-from mlnotes.grading import archive
-from mlnotes.grading.archive import Entry, list_entries
-from mlnotes.grading.senders import Roll, Sender, Told, by_sender
+from mlnotes.grading.collect import archive
+from mlnotes.grading.collect.archive import Entry, list_entries
+from mlnotes.grading.collect.students import BatchOptions, KnownNames, Student, by_student
 from tests.grading.classes import FILE, LESSON, as_bytes, blank, sitting, written, zipped
 
 MOODLE = "_assignsubmission_file"
@@ -19,7 +19,7 @@ MOODLE = "_assignsubmission_file"
 
 def senders(*paths, source="batch.zip", known=None):
     entries = [Entry(tuple(path.split("/")), load=bytes) for path in paths]
-    return by_sender(entries, source, Roll([LESSON], {}, known or {}), Told())
+    return by_student(entries, source, KnownNames([LESSON], {}, known or {}), BatchOptions())
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def senders(*paths, source="batch.zip", known=None):
 )
 def test_senders(paths, expected):
     expected = [(each, each) if isinstance(each, str) else each for each in expected]
-    assert [(sender.student, sender.name) for sender in senders(*paths)] == expected
+    assert [(student.id, student.name) for student in senders(*paths)] == expected
 
 
 @given(
@@ -61,8 +61,8 @@ def test_senders(paths, expected):
 )
 def test_a_canvas_name_is_read_back_whatever_the_file_is_called(name, id, late, called):
     found = senders(f"{name}_{'LATE_' * late}{id}_77_{called}.ipynb")
-    (delivery,) = found[Sender(str(id), name, "canvas")]
-    assert (delivery.late, delivery.attempt) == (late, 77)
+    (upload,) = found[Student(str(id), name, "canvas")]
+    assert (upload.late, upload.attempt) == (late, 77)
 
 
 def test_a_canvas_class(course):

@@ -12,12 +12,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlnotes.course.lessons import lesson_names
-from mlnotes.grading.columns import names_lesson
-from mlnotes.grading.ledger import File
-from mlnotes.grading.senders import Sender
-from mlnotes.grading.standings import GRADED, REVIEW, WAITING, Standing
+from mlnotes.grading.collect.students import Student
+from mlnotes.grading.export.columns import names_lesson
+from mlnotes.grading.export.totals import by_lesson
+from mlnotes.grading.record.ledger import SubmittedFile
+from mlnotes.grading.record.rows import GRADED, REVIEW, WAITING, GradeRow
 from mlnotes.grading.tables import number, read_table, to_csv
-from mlnotes.grading.totals import by_lesson
 from tests.grading.classes import LESSON, Course, blank, read_csv, sitting, solved
 
 CANVAS = [
@@ -325,9 +325,11 @@ def test_a_moodle_group_fills_its_members(course, tmp_path):
     ],
 )
 def test_a_lesson_is_as_its_worst_part_that_has_points(parts, expected):
-    one = Sender("one", "one")
+    one = Student("one", "one")
     rows = [
-        Standing(one, File("one", "", key=f"exam/{n}"), status, "", score, top, counts=True)
+        GradeRow(
+            one, SubmittedFile("one", "", key=f"exam/{n}"), status, "", score, top, counts=True
+        )
         for n, (score, top, status) in enumerate(parts)
     ]
     grade = by_lesson(SimpleNamespace(assignments={}), rows)["exam"][one]

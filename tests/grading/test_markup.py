@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from nbconvert.filters import markdown2html, strip_files_prefix
 
-from mlnotes.grading import markup
-from mlnotes.grading.autograded import boxed
-from mlnotes.grading.markup import Renderer, safe
+from mlnotes.grading.publish import markup
+from mlnotes.grading.publish.autograded import boxed
+from mlnotes.grading.publish.markup import Renderer, safe
 
 PNG = "iVBORw0KGgo="
 PASTED = {"my plot.png": {"image/png": PNG}}

@@ -11,8 +11,8 @@ import time
 import pytest
 from nbformat.v4 import new_code_cell
 
+from mlnotes.grading.commands.teach import prepare
 from mlnotes.grading.running.inside import sandbox
-from mlnotes.grading.teach import prepare
 from tests.grading.classes import (
     FILE,
     FULL,

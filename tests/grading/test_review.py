@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from mlnotes.course.lessons import lesson_names
-from mlnotes.grading import marking, review, sources
+from mlnotes.grading import grader, sources
 from mlnotes.grading.assignments import digest
 from mlnotes.grading.classroom import open_classroom
+from mlnotes.grading.record import review
 from mlnotes.grading.running import pool
 from tests.grading.classes import as_bytes, exam, sitting, solved, written
 from tests.grading.test_regrading import ONE, standing
@@ -116,9 +117,9 @@ def test_newer_checks_blank_nothing_and_then_regrade_the_whole_lesson(upgraded, 
 
 
 def test_a_regrade_that_is_stopped_holds_those_it_has_not_reached(upgraded, monkeypatch):
-    plan = marking.Marker._plan
+    plan = grader.Grader._plan
     with monkeypatch.context() as patch:
-        patch.setattr(marking.Marker, "_plan", lambda *arguments: plan(*arguments)[:1])
+        patch.setattr(grader.Grader, "_plan", lambda *arguments: plan(*arguments)[:1])
         rows = upgraded.grade({"ten/a.ipynb": sitting(why=BLANK)})
     assert standing(rows["one"]) == ("1", "5", "needs review")
     assert standing(upgraded.grade({"six/a.ipynb": solved()})["one"]) == ("3", "5", "graded")

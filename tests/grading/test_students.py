@@ -9,11 +9,11 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from mlnotes.course.lessons import CourseError
-from mlnotes.grading.ledger import File
-from mlnotes.grading.roster import Roster
-from mlnotes.grading.sheets import Pupil, Sheet
+from mlnotes.grading.export.roster import Roster
+from mlnotes.grading.export.totals import LessonGrade
+from mlnotes.grading.lms.sheets import GradeSheet, SheetRow
+from mlnotes.grading.record.ledger import SubmittedFile
 from mlnotes.grading.tables import Table
-from mlnotes.grading.totals import Grade
 from tests.grading.classes import FILE, LESSON, blank, sitting, solved, written, zipped
 from tests.grading.test_collecting import senders
 from tests.grading.test_export import filled, refused
@@ -22,16 +22,16 @@ from tests.grading.test_export import filled, refused
 def cells(paths, pupils, given=None):
     """Which file fills the cell of each of these pupils, who are names by id."""
     grades = {
-        sender: Grade(1, 1, "graded", "", False, [_file(each) for each in deliveries])
-        for sender, deliveries in senders(*paths).items()
+        student: LessonGrade(1, 1, "graded", "", False, [_file(each) for each in uploads])
+        for student, uploads in senders(*paths).items()
     }
-    rows = [Pupil([], str(id), [name], []) for id, name in pupils.items()]
-    roster = Roster(Sheet("canvas", Table([]), rows, []), given or {}, [s.student for s in grades])
-    return {int(p.id): grades[sender].files[0].path for p, sender in roster.match(grades).items()}
+    rows = [SheetRow([], str(id), [name], []) for id, name in pupils.items()]
+    roster = Roster(GradeSheet("canvas", Table([]), rows, []), given or {}, [s.id for s in grades])
+    return {int(p.id): grades[student].files[0].path for p, student in roster.match(grades).items()}
 
 
-def _file(delivery):
-    return File("", "/".join(delivery.entry.parts), attempt=delivery.attempt)
+def _file(upload):
+    return SubmittedFile("", "/".join(upload.entry.parts), attempt=upload.attempt)
 
 
 CLASS = {14: "One, Student", 101: "Two, Student", 4101: "Six, Student", 4107: "Ten, Student"}
@@ -75,9 +75,9 @@ def test_the_instructor_can_say_who_is_meant():
 
 def test_the_batch_shows_how_to_read_its_names():
     people = [f"{name}_{id}_{880000 + id}_20240301_a.ipynb" for id, name in enumerate("abc", 11)]
-    assert [sender.student for sender in senders(*people)] == ["11", "12", "13"]
+    assert [each.id for each in senders(*people)] == ["11", "12", "13"]
     groups = ["team_2024_4107_880004_a.ipynb", "other_4108_880005_a.ipynb"]
-    assert [sender.student for sender in senders(*groups)] == ["4107", "4108"]
+    assert [each.id for each in senders(*groups)] == ["4107", "4108"]
 
 
 def test_a_quiz_name_that_ends_in_a_digit_is_not_another_student():
@@ -194,10 +194,10 @@ def laid_out(layout, *students):
 @pytest.mark.parametrize("layout", PLAIN + UNCLEAR)
 @pytest.mark.parametrize("students", [["one", "two", "six"], ["1001", "1002", "ab123"]])
 def test_a_student_is_the_same_alone_and_in_a_class(layout, students):
-    assert [sender.student for sender in senders(*laid_out(layout, *students))] == students
+    assert [each.id for each in senders(*laid_out(layout, *students))] == students
     for student in students:
         if layout in PLAIN:
-            assert [sender.student for sender in senders(*laid_out(layout, student))] == [student]
+            assert [each.id for each in senders(*laid_out(layout, student))] == [student]
         else:
             with pytest.raises(CourseError, match=f"--student {student}"):
                 senders(*laid_out(layout, student))
@@ -205,9 +205,9 @@ def test_a_student_is_the_same_alone_and_in_a_class(layout, students):
 
 def test_what_the_course_knows_settles_a_layout_or_calls_it_in_doubt():
     for path in "one/stats/hw.ipynb", "xy101/one/hw.ipynb":
-        assert [sender.student for sender in senders(path, known={"one": []})] == ["one"]
+        assert [each.id for each in senders(path, known={"one": []})] == ["one"]
     known = {"homework": ["hw.ipynb"], "xy101": ["one.ipynb"]}
-    assert [sender.student for sender in senders("two/homework/hw.ipynb", known=known)] == ["two"]
+    assert [each.id for each in senders("two/homework/hw.ipynb", known=known)] == ["two"]
     with pytest.raises(CourseError, match="--student two"):
         senders("xy101/two.ipynb", known=known)
 
@@ -221,8 +221,8 @@ def test_a_folder_of_two_may_be_a_class():
 
 def test_the_batch_itself_may_be_the_students_folder():
     for path in "hw.ipynb", "homework/hw.ipynb":
-        assert [sender.student for sender in senders(path, source="one")] == ["one"]
-    assert [each.student for each in senders("a.ipynb", source="one_11_501_work.zip")] == ["11"]
+        assert [each.id for each in senders(path, source="one")] == ["one"]
+    assert [each.id for each in senders("a.ipynb", source="one_11_501_work.zip")] == ["11"]
     with pytest.raises(CourseError, match="--student NAME"):
         senders("homework/hw.ipynb", source="submissions.zip")
 

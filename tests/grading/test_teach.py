@@ -6,7 +6,13 @@ import sys
 import pytest
 from nbformat import v4
 
-from mlnotes.grading.buttons import autograde, generate, generate_feedback, prepare, press
+from mlnotes.grading.formgrader.buttons import (
+    autograde,
+    generate,
+    generate_feedback,
+    prepare,
+    press,
+)
 from mlnotes.grading.running.inside import sandbox
 from tests.grading.classes import cell, exam, graded_cell, sitting, written
 
@@ -105,7 +111,7 @@ def test_generate_drops_a_model_answers_picture_under_any_settings(course, steps
 
 def test_the_grader_loads_nbgraders_server_only_when_jupyter_asks():
     script = (
-        "import sys, mlnotes.grading.batch, nbgrader\n"
+        "import sys, mlnotes.grading.commands.grade, nbgrader\n"
         "assert not {'jupyter_server', 'nbconvert', 'mistune'} & sys.modules.keys()\n"
         "assert nbgrader._jupyter_server_extension_points() and nbgrader.__version__"
     )

@@ -1,0 +1,136 @@
+"""`mlnotes check`: run a learner's notebooks as the grader will, and print the score."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from mlnotes.course.folder import editions, lesson_of, meant_by, notebooks_in
+from mlnotes.course.lessons import CourseError
+from mlnotes.course.outline import grading
+from mlnotes.course.reading import Unreadable, read_file
+from mlnotes.course.rebuild import rebuild
+from mlnotes.grading.running import CellResult, Job, Limits, Result, run_all
+
+
+@dataclass
+class CheckedNotebook:
+    """One file's part of the report: a reason for not running it, or else a result."""
+
+    path: Path
+    problem: str = ""
+    counts: bool = True  # a notebook of the learner's own, found in a folder, is no failure
+    notes: list[str] = field(default_factory=list)
+    written: dict[str, float] = field(default_factory=dict)  # points that a person gives
+    result: Result | None = None
+
+    @property
+    def cells(self) -> dict[str, CellResult]:
+        return self.result.cells if self.result else {}
+
+    @property
+    def passed(self) -> bool:
+        return not self.problem and all(cell.passed for cell in self.cells.values())
+
+
+def check_paths(paths: list[Path]) -> bool:
+    """Print the score of each notebook, or of those in each folder. True if all have passed."""
+    paths = [meant for path in paths for meant in meant_by(path)]
+    sheets = {str(path): CheckedNotebook(path) for path in find_notebooks(paths)}
+    named = {path.resolve() for path in paths}
+    unprinted = list(sheets.values())
+
+    def print_those_ready() -> None:
+        while unprinted and (unprinted[0].result or unprinted[0].problem):
+            print("\n".join(lines(unprinted.pop(0))), end="\n\n", flush=True)
+
+    for result in run_all(jobs(sheets, named), Limits(), confined=False):
+        sheets[result.key].result = result
+        print_those_ready()
+    print_those_ready()
+
+    counted = [sheet for sheet in sheets.values() if sheet.counts]
+    if not counted:
+        raise CourseError("None of these notebooks is a lesson. `mlnotes start` copies them in.")
+    print(total(counted))
+    return all(sheet.passed for sheet in counted)
+
+
+def find_notebooks(paths: list[Path]) -> list[Path]:
+    """Each notebook once. Subfolders, which hold backups and checkpoints, are left out."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        if not path.exists():
+            raise CourseError(f"There is no {path}. `mlnotes start` copies it in.")
+        notebooks = notebooks_in(path) if path.is_dir() else [path]
+        if not notebooks:
+            raise CourseError(f"There are no notebooks in {path}. Name the folder of your lessons.")
+        for notebook in notebooks:
+            found.setdefault(notebook.resolve(), notebook)
+    return list(found.values())
+
+
+def jobs(sheets: Mapping[str, CheckedNotebook], named: set[Path]) -> Iterator[Job]:
+    """A job for each lesson, to run in its own folder. Any other sheet is given its problem."""
+    lessons = editions()
+    for key, sheet in sheets.items():
+        try:
+            notebook = read_file(sheet.path)
+        except Unreadable as error:
+            sheet.problem = str(error)
+            continue
+        if (name := lesson_of(sheet.path, notebook, lessons)) is None:
+            sheet.problem = "It is not one of the course's lessons."
+            sheet.counts = sheet.path.resolve() in named
+            continue
+        rebuilt = rebuild(notebook, lessons[name])
+        sheet.notes, sheet.written = rebuilt.notes, marked_by_a_person(rebuilt.notebook)
+        yield Job(key, rebuilt.notebook, folder=sheet.path.parent, added=rebuilt.added)
+
+
+def marked_by_a_person(notebook: NotebookNode) -> dict[str, float]:
+    return {
+        marks["grade_id"]: marks["points"]
+        for marks in map(grading, notebook.cells)
+        if marks.get("task") or (marks.get("grade") and marks.get("solution"))
+    }
+
+
+def lines(sheet: CheckedNotebook) -> Iterator[str]:
+    if sheet.result is None:
+        yield f"{sheet.path}: not checked. {sheet.problem}"
+        return
+    yield f"{sheet.path}: {score(list(sheet.cells.values()))}"
+    cells = {name.removeprefix("check_"): cell for name, cell in sheet.cells.items()}
+    width = max(map(len, [*cells, *sheet.written]), default=0)
+    for name, cell in cells.items():
+        sign = "✓" if cell.passed else "○" if cell.mistake == "not_started" else "✗"
+        reason = "" if cell.passed else headline(name, cell.text)
+        yield f"  {sign} {name:{width}}  {cell.points:g}/{cell.max_points:g}  {reason}".rstrip()
+    for name, points in sheet.written.items():
+        yield f"    {name:{width}}  ?/{points:g}  marked by a person"
+    if trouble := sheet.result.trouble:
+        yield f"  Note: {trouble}."
+    yield from (f"  Note: {note}" for note in sheet.notes)
+
+
+def headline(name: str, text: str) -> str:
+    """The first line of an explanation, without the sign and the name that the row already has."""
+    return text.partition("\n")[0].lstrip("✓✗○ ").removeprefix(f"{name}: ")
+
+
+def score(cells: list[CellResult]) -> str:
+    """In points, as a grader counts, and in exercises, as the table of progress does."""
+    earned, most = sum(c.points for c in cells), sum(c.max_points for c in cells)
+    passed = sum(cell.passed for cell in cells)
+    return f"{earned:g} of {most:g} points, {passed} of {len(cells)} exercises passed"
+
+
+def total(sheets: list[CheckedNotebook]) -> str:
+    summary = f"Total: {score([cell for sheet in sheets for cell in sheet.cells.values()])}."
+    if by_hand := sum(points for sheet in sheets for points in sheet.written.values()):
+        summary += f" Another {by_hand:g} are given by a person."
+    if unchecked := [sheet.path.name for sheet in sheets if sheet.problem]:
+        summary += f" Not checked: {', '.join(unchecked)}."
+    return summary

@@ -1,0 +1,1 @@
+"""What Canvas and Moodle write: the names of downloaded files, and their grade sheets."""

@@ -1,0 +1,83 @@
+"""What to call an assignment and its exercises, from the text that the students were given."""
+
+import re
+from collections import Counter
+from functools import cached_property
+from textwrap import shorten
+
+from mlnotes.course.outline import without_hidden
+from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_marked, is_test
+
+GENERATED = re.compile(r"cell-[0-9a-f]+\b|[0-9a-f]{8}")  # an id that no person chose
+HEADING = re.compile(r"^ {0,3}#{1,6} +(.+)", re.MULTILINE)
+DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
+FENCED = re.compile(r"```.*?```", re.DOTALL)
+DECORATION = re.compile(r"</?[a-zA-Z][^<>]*>|!?\[(?=[^\[\]]*\]\()|\]\([^()]*\)|[*`$#\\]")
+
+
+class Titles:
+    """The names in one assignment."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+        self.texts = {grade_id(c) for c in assignment.edition.cells if c.cell_type == "markdown"}
+
+    @cached_property
+    def title(self) -> str:
+        """The notebook's first heading, or else its name."""
+        texts = (c.source for c in self.assignment.edition.cells if c.cell_type == "markdown")
+        heading = HEADING.match(without_hidden(next(texts, "")).strip())
+        return _plain(heading[1], 200) if heading else self.assignment.notebook
+
+    @cached_property
+    def exercises(self) -> dict[str, str]:
+        """A name of its own for each cell with points, by grade id."""
+        names: dict[str, str] = {}
+        question = subject = last = ""
+        for cell in self.assignment.edition.cells:
+            id, text = grade_id(cell), without_hidden(cell.source)
+            if is_answer(cell):
+                defined = ", ".join(DEFINED.findall(text)[:3]) if cell.cell_type == "code" else ""
+                subject = _chosen(id) or defined or subject
+            elif cell.cell_type == "markdown":
+                question = self._question(text, question)
+            if is_marked(cell):
+                last = _chosen(id) or subject or question or (last if is_test(cell) else "")
+                names[id] = last = last or f"Question {len(names) + 1}"
+                question = subject = ""
+        times, seen = Counter(names.values()), Counter[str]()
+        for id, name in names.items():
+            if times[name] > 1:
+                seen[name] += 1
+                names[id] = f"{name} ({seen[name]} of {times[name]})"
+        return names
+
+    def in_words(self, text: str) -> str:
+        """The text with the exercise's name in place of each generated id."""
+        for id, name in self._generated.items():
+            text = text.replace(id, f"“{name}”")
+        return text
+
+    @cached_property
+    def _generated(self) -> dict[str, str]:
+        """An answer goes by the name of the next cell with points."""
+        names, name = {}, "the last answer"
+        for cell in reversed(self.assignment.edition.cells):
+            name = self.exercises.get(id := grade_id(cell), name)
+            if (is_marked(cell) or is_answer(cell)) and not _chosen(id):
+                names[id] = name
+        return dict(sorted(names.items(), key=lambda pair: -len(pair[0])))
+
+    def _question(self, text: str, so_far: str) -> str:
+        """The text's last heading, or else its first words if nothing has named the question."""
+        text = FENCED.sub("", text)
+        headings = [found for found in HEADING.findall(text) if _plain(found, 200) != self.title]
+        return _plain(headings[-1]) if headings else so_far or _plain(HEADING.sub("", text))
+
+
+def _chosen(id: str) -> str:
+    return "" if GENERATED.search(id) else id.removeprefix("check_")
+
+
+def _plain(markdown: str, width: int = 70) -> str:
+    return shorten(DECORATION.sub("", markdown[:2000]), width, placeholder="…")
