@@ -1,4 +1,4 @@
-"""The bias-variance experiment, gradient descent and the cost surface, beside the usual ways."""
+"""The bias-variance experiment and gradient descent, beside the usual ways."""
 
 from collections.abc import Iterator
 
@@ -11,7 +11,6 @@ from sklearn.preprocessing import PolynomialFeatures
 from benchmarks.timing import Row, once, peak_megabytes, seconds
 from mlnotes.arrays import Matrix, Vector
 from mlnotes.bias_variance import bias_variance_experiment
-from mlnotes.cost import cost_grid
 from mlnotes.descent import gradient_descent
 from mlnotes.features import add_intercept
 
@@ -61,28 +60,10 @@ def descent(m: int, n: int = 4, alpha: float = 0.01, iters: int = 1000) -> Row:
         seconds(lambda: gradient_descent(X, y, np.zeros(n + 1), alpha, iters)),
         seconds(plain_loop),
         "the plain numpy loop",
-        target=1,
-    )
-
-
-def cost_surface(m: int, side: int = 100) -> Row:
-    X, y = regression(m, 1)
-    values = np.linspace(-3, 3, side)
-
-    def cost(theta: Vector) -> float:
-        errors = X @ theta - y
-        return errors @ errors / (2 * m)
-
-    return Row(
-        f"cost_grid, {side} × {side} lines, {m:,} examples",
-        seconds(lambda: cost_grid(X, y, values, values)),
-        seconds(lambda: [[cost(np.array([a, b])) for b in values] for a in values], repeats=3),
-        "a loop over the grid",
-        target=20,
     )
 
 
 def rows() -> Iterator[Row]:
-    for measure, size in [(bias_variance, 200), (descent, 1000), (cost_surface, 1000)]:
+    for measure, size in [(bias_variance, 200), (descent, 1000)]:
         yield measure(size)
         yield measure(10 * size)

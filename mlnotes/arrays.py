@@ -22,11 +22,12 @@ R = TypeVar("R")
 ALREADY_CHECKED = ContextVar("already_checked", default=False)
 
 
-def expects(**rules: str | Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
+def expects(**rules: str | Rule | tuple[str, Rule]) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Check the named arguments before a function sees them.
 
     A string is the shape of an array of finite floats: `X="m n", y="m"` demands that both agree
-    on m. "..." is any one shape, or a single number. Anything else is a rule like `positive`.
+    on m. "m ..." has m rows of any shape, and "..." is any one shape, or a single number. A
+    function is a rule like `positive`, and `y=("m", labels)` asks for both a shape and a rule.
 
     If every argument has a rule, the functions that it calls in turn skip their own checks. So a
     loop pays for them once, and a descent that overflows can carry on to its end.
@@ -46,6 +47,8 @@ def expects(**rules: str | Rule) -> Callable[[Callable[P, R]], Callable[P, R]]:
                 rule = rules.get(name)
                 if isinstance(rule, str):
                     return shaped(name, numbers(name, value), rule, sizes)
+                if isinstance(rule, tuple):
+                    return shaped(name, rule[1](name, value), rule[0], sizes)
                 return rule(name, value) if rule else value
 
             args = (*map(checked, names, args), *args[len(names) :])
@@ -71,7 +74,7 @@ def without_checks(function: Callable[..., R], *args: Any, **kwargs: Any) -> R:
 def numbers(name: str, value: Any) -> Array:
     """The value as a non-empty array of finite floats."""
     try:
-        if np.iscomplexobj(value):
+        if np.asarray(value).dtype.kind == "c":
             raise TypeError("it has complex ones")
         array = np.asarray(value, dtype=float)
     except (TypeError, ValueError) as error:
@@ -89,9 +92,11 @@ def shaped(name: str, array: Array, shape: str, sizes: dict[str, tuple[Any, str]
     """The array, if it has this shape. `sizes` remembers each axis, and which argument set it."""
     if shape == "..." and array.ndim == 0:
         return array
-    axes = shape.split()
+    axes = shape.removesuffix(" ...").split()
     lengths: tuple[Any, ...] = (array.shape,) if shape == "..." else array.shape
-    if len(lengths) != len(axes):
+    if shape.endswith(" ..."):
+        lengths = lengths[: len(axes)]
+    if len(lengths) != len(axes) or any(a.isdigit() and int(a) != n for a, n in zip(axes, lengths)):
         wanted = f"({', '.join(axes)}{',' if len(axes) == 1 else ''})"
         advice = ""
         if len(axes) == 1 and array.ndim == 2 and 1 in array.shape:
@@ -136,16 +141,6 @@ def same_kind(**arrays: Vector) -> None:
         )
 
 
-def same_length(**arrays: Array) -> int:
-    """The number of rows that the two arrays share."""
-    (first, a), (second, b) = arrays.items()
-    if a.shape[:1] != b.shape[:1]:
-        raise ValueError(
-            f"{second} has shape {b.shape}; expected as many rows as {first}, of shape {a.shape}."
-        )
-    return len(a)
-
-
 def whole_numbers(name: str, value: Any, smallest: int, largest: float = math.inf) -> Vector:
     """The value as a vector of integers, if all are within these bounds."""
     array = shaped(name, numbers(name, value), "k", {})
@@ -163,12 +158,33 @@ def row_numbers(name: str, value: Any, m: float = math.inf) -> Vector:
     return rows
 
 
-def shuffled_order(order: Any, m: int) -> Vector:
-    """The order, if it holds each of the row numbers 0 to m − 1 once."""
-    rows = row_numbers("order", order, m)
-    if len(rows) != m:
-        raise ValueError(f"order has {len(rows)} entries; expected all {m} row numbers, shuffled.")
-    return rows
+def shuffled(name: str, value: Any) -> Vector:
+    """The value, if it holds each of the row numbers 0 to m − 1 once."""
+    return row_numbers(name, value, np.size(value))
+
+
+def all_positive(name: str, value: Any) -> Array:
+    """The value as an array, if every entry is above zero."""
+    array = numbers(name, value)
+    if array.min() <= 0:
+        raise ValueError(f"{name} contains {array.min():g}; expected positive numbers.")
+    return array
+
+
+def signs(name: str, value: Any) -> Array:
+    """The value as an array, if every entry is −1 or +1."""
+    array = numbers(name, value)
+    if (wrong := np.abs(array) != 1).any():
+        raise ValueError(
+            f"{name} contains {array[wrong][0]:g}; expected labels of -1 and +1. "
+            f"For labels of 0 and 1, pass 2 * {name} - 1."
+        )
+    return array
+
+
+def zeros_and_ones(name: str, value: Any) -> Vector:
+    """The value as a vector of integers, if each is 0 or 1."""
+    return whole_numbers(name, value, 0, 1)
 
 
 def real(name: str, value: Any) -> float:

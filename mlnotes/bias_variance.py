@@ -1,12 +1,13 @@
-"""Train on many small samples, and compare the predictions with each other and with the truth."""
+"""Lesson 11: train on many small samples, and compare their predictions with the truth."""
 
 import copy
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.polynomial.chebyshev import chebvander
+from numpy.polynomial.polynomial import polyvander
 
 from mlnotes.arrays import (
     Array,
@@ -16,47 +17,44 @@ from mlnotes.arrays import (
     expects,
     not_negative,
     numbers,
-    same_length,
+    optional,
     shaped,
     whole_numbers,
 )
+from mlnotes.scaling import standardize
 from mlnotes.validation import Learner
 
-Part = tuple[Array, Vector]  # the x and the y of one small sample
+Sample: TypeAlias = tuple[Array, Vector]  # the x and the y of one part
 
 
-@dataclass(frozen=True)
-class Experiment:
-    """What an experiment found, with one entry for each degree or model that it tried."""
-
-    bias_squared: Vector
-    variance: Vector
-    predictions: Array  # (degrees or models, parts, test points)
-
-
-@expects(x="...", y="m", parts=at_least(1))
-def divide(x: Array, y: Vector, parts: int) -> list[Part]:
-    """The sample as consecutive (x, y) parts. Where sizes differ, the first are one longer."""
-    if parts > same_length(x=x, y=y):
+@expects(x="m ...", y="m", parts=at_least(1))
+def divide(x: Array, y: Vector, parts: int) -> list[Sample]:
+    """The examples as consecutive (x, y) parts. Where sizes differ, the first are one longer."""
+    if parts > len(y):
         raise ValueError(f"parts is {parts}; expected at most {len(y)}, the number of examples.")
     return list(zip(np.array_split(x.copy(), parts), np.array_split(y.copy(), parts)))
 
 
-@expects(x_test="...")
-def collect_predictions(learner: Learner, samples: Sequence[Part], x_test: Array) -> Matrix:
+@expects(x_test="points ...")
+def collect_predictions(learner: Learner, samples: Sequence[Sample], x_test: Array) -> Matrix:
     """One row for each (x, y) sample: what `learner(x, y, x_test)` predicts."""
-    rows = numbers("predictions", [learner(x, y, x_test) for x, y in samples])
-    return shaped("predictions", rows, "parts points", {"points": (len(x_test), "x_test")})
+    rows = [learner(x, y, x_test) for x, y in samples]
+    return shaped("predictions", numbers("predictions", rows), f"parts {len(x_test)}", {})
+
+
+@expects(x="m", y="m", x_test="points")
+def estimate_truth(x: Vector, y: Vector, x_test: Vector) -> Vector:
+    """For each test point, the mean y of the examples that have exactly that x."""
+    return np.array([y[x == point].mean() for point in x_test])
 
 
 @expects(predictions="models points", truth="points")
 def bias_and_variance(predictions: Matrix, truth: Vector) -> tuple[float, float]:
-    """How far the mean prediction is from the truth, squared, and how far the models scatter.
-
-    Both are averaged over the points.
-    """
-    bias = predictions.mean(axis=0) - truth
-    return float(np.mean(bias**2)), float(np.mean(predictions.var(axis=0)))
+    """Bias² and variance, each averaged over the points."""
+    center = predictions.mean(axis=0)
+    bias_squared = np.mean((center - truth) ** 2)
+    variance = np.mean((predictions - center) ** 2)
+    return float(bias_squared), float(variance)
 
 
 @expects(predictions="models points", truth="points", sigma=not_negative)
@@ -66,26 +64,22 @@ def expected_error(predictions: Matrix, truth: Vector, sigma: float) -> float:
     return bias_squared + variance + sigma**2
 
 
-@expects(x="m", y="m", x_test="points", truth="points", parts=at_least(2))
-def bias_variance_experiment(
-    x: Vector,
-    y: Vector,
-    x_test: Vector,
-    truth: Vector,
-    degrees: Sequence[int],
-    parts: int,
-    seed: int | None = None,
-) -> Experiment:
-    """Divide the sample, fit a polynomial of each degree to each part, and compare at x_test.
-
-    The parts are consecutive. The sample is shuffled first if it is sorted, or given a seed.
-    """
-    wanted = whole_numbers("degrees", degrees, 0)
-    predictions = _polynomial_predictions(_samples(x, y, parts, seed), x_test, wanted)
-    return _compare(predictions, truth)
+# The whole experiment: divide, train, collect, decompose.
 
 
-@expects(X="m n", y="m", X_test="points n", truth="points", parts=at_least(2))
+@dataclass(frozen=True)
+class Experiment:
+    """What an experiment found, with one entry for each model or degree that it tried."""
+
+    bias_squared: Vector
+    variance: Vector
+    predictions: Array  # (models or degrees, parts, points)
+
+
+SEED = optional(at_least(0))
+
+
+@expects(X="m n", y="m", X_test="points n", truth="points", parts=at_least(2), seed=SEED)
 def model_bias_variance(
     X: Matrix,
     y: Vector,
@@ -95,19 +89,49 @@ def model_bias_variance(
     parts: int,
     seed: int | None = None,
 ) -> Experiment:
-    """The same experiment for a list of objects that have `fit` and `predict`, or for just one.
+    """The experiment for a list of objects that have `fit` and `predict`, or for just one.
 
-    Each part trains its own copy, so the models themselves are left as they were.
+    The parts are consecutive. The examples are shuffled first if they are sorted, or given a seed.
     """
-    models = list(models) if np.iterable(models) and not hasattr(models, "fit") else [models]
-    if not models:
-        raise ValueError("models is empty; expected at least one object with fit and predict.")
-    samples = _samples(X, y, parts, seed)
-    predictions = [collect_predictions(_learner(model), samples, X_test) for model in models]
-    return _compare(np.array(predictions), truth)
+    samples = divide(*_mixed(X, y, seed), parts)
+    models = [models] if hasattr(models, "fit") else models
+    tables = [collect_predictions(_as_learner(model), samples, X_test) for model in models]
+    return _decompose(tables, truth)
 
 
-def _learner(model: Any) -> Learner:
+@expects(x="m", y="m", x_test="points", truth="points", parts=at_least(2), seed=SEED)
+def bias_variance_experiment(
+    x: Vector,
+    y: Vector,
+    x_test: Vector,
+    truth: Vector,
+    degrees: Sequence[int],
+    parts: int,
+    seed: int | None = None,
+) -> Experiment:
+    """The same experiment for a polynomial of each degree. It fits all the parts at once."""
+    samples = divide(*_mixed(x, y, seed), parts)
+    wanted = whole_numbers("degrees", degrees, 0)
+    by_size = itertools.groupby(samples, key=lambda sample: len(sample[1]))  # at most two sizes
+    tables = [_collect_polynomials(list(group), x_test, wanted) for _, group in by_size]
+    return _decompose(np.concatenate(tables, axis=1), truth)
+
+
+def _mixed(x: Array, y: Vector, seed: int | None) -> Sample:
+    """The examples, shuffled if there is a seed or a sorted column.
+
+    Cut as they stand, sorted examples would show each model only one narrow slice.
+    """
+    changes = np.diff(np.column_stack([x, y]), axis=0)
+    rises, falls = (changes > 0).any(axis=0), (changes < 0).any(axis=0)
+    if seed is None and (rises == falls).all():  # a sorted column does one without the other
+        return x, y
+    order = np.random.default_rng(seed or 0).permutation(len(y))
+    return x[order], y[order]
+
+
+def _as_learner(model: Any) -> Learner:
+    """A learner that trains a copy of the model each time, and leaves the model as it was."""
     if isinstance(model, type) or not (hasattr(model, "fit") and hasattr(model, "predict")):
         raise ValueError(
             f"models contains {model!r}; expected objects with fit and predict, such as Ridge()."
@@ -121,44 +145,36 @@ def _learner(model: Any) -> Learner:
     return learner
 
 
-def _samples(x: Array, y: Vector, parts: int, seed: int | None) -> list[Part]:
-    """The parts. Cut as it stands, a sorted sample would show each model one narrow slice."""
-    steps = np.diff(np.column_stack([x, y]), axis=0)
-    is_sorted = ((steps >= 0).all(axis=0) != (steps <= 0).all(axis=0)).any()  # yet not constant
-    if is_sorted or seed is not None:
-        order = np.random.default_rng(at_least(0)("seed", seed or 0)).permutation(len(y))
-        x, y = x[order], y[order]
-    return divide(x, y, parts)
+def _decompose(tables: Sequence[Matrix] | Array, truth: Vector) -> Experiment:
+    """The bias² and the variance of each table from `collect_predictions`."""
+    if len(tables) == 0:
+        raise ValueError("models is empty; expected at least one object with fit and predict.")
+    bias_squared, variance = np.transpose([bias_and_variance(table, truth) for table in tables])
+    return Experiment(bias_squared, variance, np.asarray(tables))
 
 
-def _compare(predictions: Array, truth: Vector) -> Experiment:
-    bias_squared, variance = np.transpose([bias_and_variance(p, truth) for p in predictions])
-    return Experiment(bias_squared, variance, predictions)
+def _collect_polynomials(samples: Sequence[Sample], x_test: Vector, degrees: Vector) -> Array:
+    """For each degree, the table that `collect_predictions` would make with `fit_polynomial`.
 
-
-def _polynomial_predictions(samples: list[Part], x_test: Vector, degrees: Vector) -> Array:
-    """Every least-squares polynomial at x_test, as (degrees, parts, points), from one QR a part."""
-    top = int(degrees.max())
-    x, y = np.full((2, len(samples), len(samples[0][0])), np.nan)  # nan pads the shorter parts
-    for i, (x_part, y_part) in enumerate(samples):
-        x[i, : len(x_part)], y[i, : len(y_part)] = x_part, y_part
-
-    distinct = 1 + (np.diff(np.sort(x)) > 0).sum(axis=1).min()
+    The samples are of one size, so they stack. numpy then does lesson 07's QR and its solve for
+    every matrix in the stack with one call.
+    """
+    x, y = np.array(samples).transpose(1, 2, 0)  # a column for each part
+    top, distinct = degrees.max(), min(len(set(column)) for column in x.T.tolist())
     if distinct <= top:
         raise ValueError(
             f"degrees goes up to {top}, which needs {top + 1} different values of x in every "
-            f"part, but parts = {len(samples)} leaves one with {distinct}. "
+            f"part, but the division leaves one with {distinct}. "
             "Use fewer parts, a lower degree or more data."
         )
+    z, mu, sigma = standardize(x)
+    z_test = (x_test[:, None] - mu) / sigma
+    X, X_test = polyvander(z.T, top), polyvander(z_test.T, top)  # each part's 1, z, z², …
 
-    # Chebyshev polynomials on [−1, 1] make the same curves as 1, x, x², … and lose fewer digits.
-    low, high = np.nanmin(x, axis=1, keepdims=True), np.nanmax(x, axis=1, keepdims=True)
-    middle, radius = (high + low) / 2, np.where(high > low, (high - low) / 2, 1)
-    table = np.dstack([chebvander((x - middle) / radius, top), y])
-    table[np.isnan(x)] = 0  # a row of zeros changes no fit
-
-    # The QR of [X y] holds R and Qᵀy. A lower degree solves Rθ = Qᵀy with the later entries zero.
-    triangle = np.asarray(np.linalg.qr(table, mode="r"))[:, : top + 1]
-    R, Qty = triangle[:, :, :-1], triangle[:, :, -1:]
-    thetas = np.linalg.solve(R, Qty * (np.arange(top + 1)[:, None] <= degrees))
-    return (chebvander((x_test - middle) / radius, top) @ thetas).transpose(2, 0, 1)
+    Q, R = np.linalg.qr(X)
+    Qty = Q.mT @ y.T[:, :, None]  # mT transposes each matrix in the stack
+    tables = []
+    for n in degrees + 1:  # a lower degree has the first n columns of X, and so of Q and R
+        theta = np.linalg.solve(R[:, :n, :n], Qty[:, :n])
+        tables.append(X_test[:, :, :n] @ theta)
+    return np.array(tables)[..., 0]

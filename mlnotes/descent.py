@@ -1,12 +1,12 @@
-"""Gradient descent on the squared-error cost."""
+"""Lessons 03 and 04: gradient descent on the squared-error cost."""
 
 import warnings
 from collections.abc import Callable
 
 import numpy as np
 
-from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, shuffled_order
-from mlnotes.cost import compute_gradient
+from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, real, shuffled
+from mlnotes.cost import compute_cost, compute_gradient, predict
 
 
 class DivergenceWarning(RuntimeWarning):
@@ -16,24 +16,18 @@ class DivergenceWarning(RuntimeWarning):
 @expects(theta="n", h=positive)
 def numerical_gradient(cost: Callable[[Vector], float], theta: Vector, h: float) -> Vector:
     """The slope of any cost along each parameter, measured by a nudge of h to either side."""
-    nudges = h * np.eye(len(theta))
-    return np.array([(cost(theta + nudge) - cost(theta - nudge)) / (2 * h) for nudge in nudges])
+    slopes = np.zeros(len(theta))
+    for j in range(len(theta)):
+        nudge = np.zeros(len(theta))
+        nudge[j] = h
+        slopes[j] = (cost(theta + nudge) - cost(theta - nudge)) / (2 * h)
+    return slopes
 
 
 @expects(X="m n", y="m", theta="n", alpha=positive)
 def descent_step(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
     """The parameters after one step downhill: θ − α∇J."""
     return theta - alpha * compute_gradient(X, y, theta)
-
-
-@expects(X="m n", y="m", theta="n", alpha=positive, batch_size=at_least(1))
-def minibatch_epoch(
-    X: Matrix, y: Vector, theta: Vector, alpha: float, order: Vector, batch_size: int
-) -> Vector:
-    """The parameters after one step for each `batch_size` rows of `order`, and any rest."""
-    for batch in np.split(shuffled_order(order, len(y)), range(batch_size, len(y), batch_size)):
-        theta = descent_step(X[batch], y[batch], theta, alpha)
-    return theta
 
 
 @expects(X="m n", y="m", theta="n", alpha=positive, iters=at_least(0))
@@ -44,27 +38,58 @@ def gradient_descent(
 
     A descent that diverges still returns, so that it can be drawn, with a DivergenceWarning.
     """
-    m, theta, costs = len(y), theta.copy(), np.empty(iters)
-    errors = X @ theta - y  # serves one step's cost and the next step's gradient
-    with np.errstate(over="ignore", invalid="ignore"):
+    costs = np.zeros(iters)
+    with np.errstate(over="ignore", invalid="ignore"):  # our warning takes the place of numpy's
         for k in range(iters):
-            theta -= alpha / m * errors.dot(X)
-            errors = X.dot(theta) - y
-            costs[k] = errors.dot(errors) / (2 * m)
-        diverged = iters > 0 and _overshoots(X, y, errors, alpha)
-    costs[np.isnan(costs)] = np.inf
-    if diverged:
-        warnings.warn(
-            f"Gradient descent diverged: its steps overshoot, and the cost is {costs[-1]:.3g}. "
-            f"Try a smaller alpha than {alpha:g}, or scale the features.",
-            DivergenceWarning,
-            stacklevel=4,
-        )
+            theta = descent_step(X, y, theta, alpha)
+            costs[k] = compute_cost(X, y, theta)
+        if iters > 0:
+            _warn_if_diverging(X, y, theta, alpha)
+    costs[np.isnan(costs)] = np.inf  # a cost that overflowed
     return theta, costs
 
 
-def _overshoots(X: Matrix, y: Vector, errors: Vector, alpha: float) -> bool:
-    """Whether the next step would move the predictions by more than rounding, yet gain nothing."""
-    move = X @ (alpha / len(y) * (errors @ X))
-    size, gain = move @ move, 2 * (errors @ move) - move @ move  # gain: the fall in Σ error²
-    return not np.isfinite(gain) or (size > 1e-20 * (y @ y) + 1e-300 and gain <= 1e-9 * size)
+@expects(costs="k", tolerance=real)
+def steps_to_settle(costs: Vector, tolerance: float) -> int:
+    """The number of the first step that gains less than `tolerance`, or else of the last step."""
+    for k in range(1, len(costs)):
+        if costs[k - 1] - costs[k] < tolerance:
+            return k + 1  # costs[k] is the cost after step k + 1
+    return len(costs)
+
+
+@expects(x="m", y="m", alpha=positive, iters=at_least(0))
+def repaired_descent(x: Vector, y: Vector, alpha: float, iters: int) -> tuple[float, float]:
+    """The intercept and the slope after `iters` steps from zero, written out for one feature."""
+    theta0, theta1 = 0.0, 0.0
+    for _ in range(iters):
+        errors = theta0 + theta1 * x - y
+        theta0 = theta0 - alpha * errors.mean()
+        theta1 = theta1 - alpha * (errors * x).mean()
+    return theta0, theta1
+
+
+@expects(X="m n", y="m", theta="n", alpha=positive, order=("m", shuffled), batch_size=at_least(1))
+def minibatch_epoch(
+    X: Matrix, y: Vector, theta: Vector, alpha: float, order: Vector, batch_size: int
+) -> Vector:
+    """The parameters after one step for each `batch_size` rows of `order`, and any rest."""
+    for start in range(0, len(y), batch_size):
+        rows = order[start : start + batch_size]
+        theta = descent_step(X[rows], y[rows], theta, alpha)
+    return theta
+
+
+def _warn_if_diverging(X: Matrix, y: Vector, theta: Vector, alpha: float) -> None:
+    """Warn if one more step would still move the predictions, yet not lower the cost."""
+    after = descent_step(X, y, theta, alpha)
+    movement = np.linalg.norm(predict(X, after) - predict(X, theta))
+    has_settled = movement <= 1e-6 * (np.linalg.norm(y) or 1)
+    cost = compute_cost(X, y, theta)
+    if not (has_settled or compute_cost(X, y, after) < cost):
+        warnings.warn(
+            "Gradient descent diverged: its steps overshoot, and the cost has stopped falling. "
+            f"Try a smaller alpha than {alpha:g}, or scale the features.",
+            DivergenceWarning,
+            stacklevel=5,  # the line that called gradient_descent
+        )

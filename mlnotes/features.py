@@ -1,9 +1,17 @@
-"""New columns from old ones."""
+"""Lessons 01 to 06: features, and new columns from old ones."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, labels, same_kind
+
+
+def page_features(url: str, title: str, keywords: list[str]) -> list[int]:
+    """The slashes in the URL, the words in the title, and whether either has each keyword."""
+    features = [url.count("/"), len(title.split())]
+    for keyword in keywords:
+        features.append(int(keyword in url.lower() or keyword in title.lower()))
+    return features
 
 
 @expects(X="...")
@@ -39,5 +47,11 @@ def polynomial_features(x: Vector, degree: int) -> Matrix:
 @expects(X="m n")
 def interactions(X: Matrix) -> Matrix:
     """The product of each pair of columns, in the order (0, 1), (0, 2), …, (1, 2), …"""
-    first, second = np.triu_indices(X.shape[1], k=1)
+    first, second = np.triu_indices(X.shape[1], k=1)  # every pair with first < second
     return X[:, first] * X[:, second]
+
+
+@expects(X="m n")
+def quadratic_features(X: Matrix) -> Matrix:
+    """The columns, then their squares, then the product of each pair."""
+    return np.column_stack([X, X**2, interactions(X)])

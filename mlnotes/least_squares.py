@@ -1,37 +1,10 @@
-"""The parameters of least squared error, found in one solve."""
+"""Lessons 06 and 07: the parameters of least squared error, found in one solve."""
 
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, real
-from mlnotes.features import polynomial_features
+from mlnotes.features import add_intercept, polynomial_features
 from mlnotes.scaling import standardize
-
-
-@expects(X="m n", y="m")
-def normal_equation(X: Matrix, y: Vector) -> Vector:
-    """The θ that solves XᵀXθ = Xᵀy. Repeated columns share their weight equally.
-
-    XᵀX is never formed, because that would lose twice as many digits.
-    """
-    size = np.abs(X).max(axis=0)
-    size[size == 0] = 1
-    A = X / size  # so that a column in small units is not mistaken for an empty one
-    theta = np.linalg.lstsq(A, y)[0]
-    theta += np.linalg.lstsq(A, y - A @ theta)[0]  # fit what rounding left over
-    return theta / size
-
-
-@expects(X="m n", y="m")
-def qr_solve(X: Matrix, y: Vector) -> Vector:
-    """The least-squares θ from X = QR: the solution of Rθ = Qᵀy. Needs independent columns."""
-    Q, R = np.linalg.qr(X)
-    lengths = np.linalg.norm(X, axis=0)
-    if len(R) < len(lengths) or (np.abs(R.diagonal()) <= 1e-14 * lengths).any():
-        raise ValueError(
-            "X has a column that is a combination of the others; expected independent columns. "
-            "normal_equation copes with that."
-        )
-    return np.linalg.solve(R, Q.T @ y)
 
 
 @expects(X="m n", y="m", theta="n")
@@ -40,20 +13,59 @@ def residual_products(X: Matrix, y: Vector, theta: Vector) -> Vector:
     return X.T @ (y - X @ theta)
 
 
+@expects(X="m n", y="m")
+def normal_equation(X: Matrix, y: Vector) -> Vector:
+    """The θ that solves XᵀXθ = Xᵀy. Repeated columns share their weight equally.
+
+    As lesson 07 advises, it calls `lstsq` on scaled columns: forming XᵀX loses twice the digits.
+    """
+    scale = np.abs(X).max(axis=0)
+    scale[scale == 0] = 1
+    scaled = X / scale
+    theta = np.linalg.lstsq(scaled, y)[0]
+    theta += np.linalg.lstsq(scaled, y - scaled @ theta)[0]  # fit what rounding left over
+    return theta / scale
+
+
+@expects(X="m n", y="m")
+def parameter_wobble(X: Matrix, y: Vector, samples: Matrix) -> Vector:
+    """Each parameter's standard deviation over the fits to these samples of row numbers."""
+    thetas = [normal_equation(X[rows], y[rows]) for rows in samples]
+    return np.std(thetas, axis=0)
+
+
+@expects(R="n n", b="n")
+def back_substitute(R: Matrix, b: Vector) -> Vector:
+    """The θ with Rθ = b, for an R that is zero below its diagonal."""
+    theta = np.zeros(len(b))
+    for j in reversed(range(len(b))):
+        theta[j] = (b[j] - R[j] @ theta) / R[j, j]  # the unknown entries of θ are still 0
+    return theta
+
+
+@expects(X="m n", y="m")
+def qr_solve(X: Matrix, y: Vector) -> Vector:
+    """The least-squares θ from X = QR: the solution of Rθ = Qᵀy. Needs independent columns."""
+    Q, R = np.linalg.qr(X)
+    lengths = np.linalg.norm(X, axis=0)  # R[j, j] is the length that is new in column j
+    if len(R) < len(lengths) or (np.abs(R.diagonal()) <= 1e-14 * lengths).any():
+        raise ValueError(
+            "X has a column that is a combination of the others; expected independent columns. "
+            "normal_equation copes with that."
+        )
+    return back_substitute(R, Q.T @ y)
+
+
 @expects(x="m", y="m", degree=at_least(0))
 def fit_polynomial(x: Vector, y: Vector, degree: int) -> tuple[Vector, float, float]:
     """The least-squares polynomial in z = (x − μ) / σ: its `degree + 1` parameters, μ and σ."""
     z, mu, sigma = standardize(x[:, None])
-    theta = normal_equation(_powers(z[:, 0], degree), y)
-    return theta, float(mu[0]), float(sigma[0])
+    powers = polynomial_features(z[:, 0], degree)
+    return normal_equation(add_intercept(powers), y), mu.item(), sigma.item()
 
 
 @expects(x="m", theta="n", mu=real, sigma=positive)
 def predict_polynomial(x: Vector, theta: Vector, mu: float, sigma: float) -> Vector:
     """The height at each x of the curve that `fit_polynomial` returned."""
-    return _powers((x - mu) / sigma, len(theta) - 1) @ theta
-
-
-def _powers(z: Vector, degree: int) -> Matrix:
-    """The columns 1, z, z², …"""
-    return np.column_stack([np.ones(len(z)), polynomial_features(z, degree)])
+    powers = polynomial_features((x - mu) / sigma, len(theta) - 1)
+    return add_intercept(powers) @ theta

@@ -1,22 +1,23 @@
-"""Penalties on large parameters. θ₀ is the intercept, and no penalty counts it."""
+"""Lesson 10: penalties on large parameters. θ₀ is the intercept, and no penalty counts it."""
 
 import numpy as np
 
-from mlnotes.arrays import Array, Matrix, Vector, expects, not_negative
+from mlnotes.arrays import Array, Matrix, Vector, expects, not_negative, positive
 from mlnotes.cost import compute_cost, compute_gradient
+from mlnotes.descent import descent_step
 from mlnotes.least_squares import normal_equation
 
 
 @expects(theta="n")
 def l1_penalty(theta: Vector) -> float:
     """The sum of |θⱼ|, without the intercept."""
-    return float(np.abs(theta[1:]).sum())
+    return float(np.sum(np.abs(theta[1:])))
 
 
 @expects(theta="n")
 def l2_penalty(theta: Vector) -> float:
     """The sum of θⱼ², without the intercept."""
-    return float(theta[1:] @ theta[1:])
+    return float(np.sum(theta[1:] ** 2))
 
 
 @expects(X="m n", y="m", theta="n", lam=not_negative)
@@ -28,13 +29,18 @@ def ridge_cost(X: Matrix, y: Vector, theta: Vector, lam: float) -> float:
 @expects(X="m n", y="m", theta="n", lam=not_negative)
 def ridge_gradient(X: Matrix, y: Vector, theta: Vector, lam: float) -> Vector:
     """The slope of the ridge cost along each parameter."""
-    return compute_gradient(X, y, theta) + lam / len(y) * np.append(0, theta[1:])
+    gradient = compute_gradient(X, y, theta)
+    gradient[1:] += lam / len(y) * theta[1:]
+    return gradient
 
 
 @expects(X="m n", y="m", lam=not_negative)
 def ridge_solve(X: Matrix, y: Vector, lam: float) -> Vector:
-    """The θ of least ridge cost."""
-    # The penalty is the squared error of one made-up example a slope, which says √λ · θⱼ = 0.
+    """The θ of least ridge cost, in one solve.
+
+    λθⱼ² is the squared error of a made-up example that has √λ for feature j, and 0 for its label
+    and every other feature. So ridge is least squares, with one such row added for each weight.
+    """
     made_up = np.sqrt(lam) * np.eye(X.shape[1])[1:]
     return normal_equation(np.vstack([X, made_up]), np.append(y, np.zeros(len(made_up))))
 
@@ -43,3 +49,11 @@ def ridge_solve(X: Matrix, y: Vector, lam: float) -> Vector:
 def soft_threshold(z: Array, threshold: float) -> Array:
     """Each z moved towards zero by `threshold`, stopping at zero."""
     return z - np.clip(z, -threshold, threshold)
+
+
+@expects(X="m n", y="m", theta="n", alpha=positive, lam=not_negative)
+def lasso_step(X: Matrix, y: Vector, theta: Vector, alpha: float, lam: float) -> Vector:
+    """A plain descent step, and then each weight moved αλ / m towards zero."""
+    moved = descent_step(X, y, theta, alpha)
+    moved[1:] = soft_threshold(moved[1:], alpha * lam / len(y))
+    return moved

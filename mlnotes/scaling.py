@@ -1,68 +1,74 @@
-"""Putting every feature on the same scale, and taking the parameters back again."""
+"""Lesson 05: putting every feature on the same scale, and taking the parameters back again."""
 
 from typing import Any
 
 import numpy as np
 
-from mlnotes.arrays import Matrix, Vector, expects
+from mlnotes.arrays import Matrix, Vector, all_positive, at_least, expects, positive
+from mlnotes.descent import gradient_descent
+from mlnotes.features import add_intercept
 
 
 @expects(X="m n")
 def mean_normalize(X: Matrix) -> tuple[Matrix, Vector, Vector]:
-    """The columns as (x − μ) / span, with each column's mean μ and its span, max − min.
-
-    A constant column becomes zeros and its span is given as 1, so that dividing by it is safe.
-    """
-    mu = column_means(X)
-    span = np.where(is_constant(X), 1.0, np.ptp(X, axis=0))
+    """The columns as (x − μ) / span, with each column's mean μ and its span, max − min."""
+    mu, span = column_means(X), column_spans(X)
     return (X - mu) / span, mu, span
 
 
 @expects(X="m n")
 def standardize(X: Matrix) -> tuple[Matrix, Vector, Vector]:
-    """The columns as (x − μ) / σ, with each column's mean μ and population standard deviation σ.
-
-    A constant column becomes zeros and its σ is given as 1, so that dividing by it is safe.
-    """
-    normalized, mu, span = mean_normalize(X)
-    sigma = np.where(is_constant(X), 1.0, span * normalized.std(axis=0))  # X.std could overflow
+    """The columns as (x − μ) / σ, with each column's mean μ and standard deviation σ."""
+    mu, sigma = column_means(X), column_deviations(X)
     return (X - mu) / sigma, mu, sigma
 
 
-@expects(X="m n", mu="n", scale="n")
+@expects(X="m n", mu="n", scale=("n", all_positive))
 def apply_scaling(X: Matrix, mu: Vector, scale: Vector) -> Matrix:
     """New rows, scaled with the training set's means and its spans or standard deviations."""
-    return (X - mu) / _divisor(scale)
+    return (X - mu) / scale
 
 
-@expects(theta="k", mu="n", scale="n")
+@expects(theta="k", mu="n", scale=("n", all_positive))
 def unscale_theta(theta: Vector, mu: Vector, scale: Vector) -> Vector:
-    """The parameters that make the same predictions from unscaled features.
-
-    `theta` starts with the intercept, so it has one more entry than `mu` and `scale`.
-    """
+    """The parameters that make the same predictions from unscaled features."""
     if len(theta) != len(mu) + 1:
         raise ValueError(
             f"theta has {len(theta)} entries; expected {len(mu) + 1}: "
             "the intercept, then one for each entry of mu."
         )
-    slopes = theta[1:] / _divisor(scale)
+    slopes = theta[1:] / scale
     return np.append(theta[0] - slopes @ mu, slopes)
 
 
+@expects(X="m n", y="m", alpha=positive, iters=at_least(0))
+def scaled_descent(X: Matrix, y: Vector, alpha: float, iters: int) -> Vector:
+    """The parameters, in the features' own units, after a descent on standardised features."""
+    scaled, mu, sigma = standardize(X)
+    start = np.zeros(len(mu) + 1)
+    theta, _ = gradient_descent(add_intercept(scaled), y, start, alpha, iters)
+    return unscale_theta(theta, mu, sigma)
+
+
+# numpy's own statistics, made safe for a constant column: it is scaled to zeros, not to 0 / 0.
+
+
 def column_means(X: Matrix) -> Any:
-    """The mean of each column, exact for a constant one, where rounding could shift it."""
+    """X.mean(axis=0), kept within each column's range, since rounding can push it outside."""
     return np.clip(X.mean(axis=0), X.min(axis=0), X.max(axis=0))
 
 
+def column_spans(X: Matrix) -> Vector:
+    """Each column's max − min, or 1 for a constant column."""
+    return np.where(is_constant(X), 1.0, X.max(axis=0) - X.min(axis=0))
+
+
+def column_deviations(X: Matrix) -> Vector:
+    """X.std(axis=0), or 1 for a constant column."""
+    normalized, _, span = mean_normalize(X)  # numbers within ±1, whose squares cannot overflow
+    return np.where(is_constant(X), 1.0, span * normalized.std(axis=0))
+
+
 def is_constant(X: Matrix) -> Vector:
-    """For each column, whether it varies by no more than rounding."""
-    return np.ptp(X, axis=0) <= 4 * np.spacing(np.abs(X[0]))
-
-
-def _divisor(scale: Vector) -> Vector:
-    if (scale <= 0).any():
-        raise ValueError(
-            f"scale contains {scale.min():g}; expected positive numbers (1 for a constant column)."
-        )
-    return scale
+    """For each column, whether its values differ only by rounding, as 0.3 and 0.1 + 0.2 do."""
+    return X.max(axis=0) - X.min(axis=0) <= 1e-15 * np.abs(X[0])

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from mlnotes import (
+    baseline,
+    basics,
     bias_variance,
     cost,
     descent,
@@ -42,7 +44,9 @@ DATA = {  # whole numbers, by the name of the argument
     "sizes": np.array([2, 5]),
     "degrees": np.array([0, 1]),
     **dict.fromkeys(["z", "score", "scores", "intercepts", "slopes", "values"], X[:, 1] - 4),
-    "errors": X[:, 1],
+    **dict.fromkeys(["errors", "costs", "times", "prices", "areas"], X[:, 1]),
+    **dict.fromkeys(["first", "second", "weights", "b"], X[0]),
+    "R": np.array([[2, 1], [0, 4]]),
     **dict.fromkeys(["predictions", "truth", "y_test"], np.array([1, 1, -1, 1, -1, -1])),
 }
 SETTINGS = {
@@ -56,8 +60,13 @@ OTHERS = {
     "folds": [[0, 1, 2], [3, 4, 5]],
     "samples": [(X, DATA["y"])],
     "models": [Mean()],
+    **{"url": "example.org/shop", "title": "A shop", "keywords": ["shop"]},
+    **{"tolerance": 1, "cutoff": 5},
 }
 SPECIAL = {
+    "best_on_grid": {"costs": np.eye(6, dtype=int)},
+    "parameter_wobble": {"samples": [[0, 1, 2], [3, 4, 5]]},
+    "word_evidence": {"y": ["spam", "ham"] * 3},
     "unscale_theta": {"theta": np.array([2, -3, 1])},
     "predict_polynomial": {"mu": 0.5},
     "confusion_counts": {"y": X[:, 1] % 2, "probabilities": X[:, 1] // 5, "threshold": 1},
@@ -65,16 +74,15 @@ SPECIAL = {
     "expected_error": {"predictions": X.T},
 }
 MODULES = [
-    *(bias_variance, cost, descent, features, least_squares),
+    *(baseline, basics, bias_variance, cost, descent, features, least_squares),
     *(losses, regularization, scaling, validation),
 ]
+UNGUARDED = ["column_means", "column_spans", "column_deviations", "is_constant"]
 FUNCTIONS = [
     function
     for module in MODULES
     for name, function in inspect.getmembers(module, inspect.isfunction)
-    if function.__module__ == module.__name__
-    and not name.startswith("_")
-    and name not in ("column_means", "is_constant")  # for arrays that are already checked
+    if function.__module__ == module.__name__ and not name.startswith("_") and name not in UNGUARDED
 ]
 every_function = pytest.mark.parametrize("function", FUNCTIONS)
 
@@ -118,8 +126,8 @@ def test_a_column_or_a_short_vector_never_broadcasts(function):
     given = arguments(function)
     for name in given.keys() & {"y", "theta", "truth", "order", "scale"}:
         with pytest.raises(ValueError, match=f"{name}.*shape"):
-            function(**given | {name: given[name][:, None]})
-    for name in given.keys() & {"y", "truth", "scale"}:
+            function(**given | {name: np.array(given[name])[:, None]})
+    for name in given.keys() & {"y", "truth", "scale"} if len(given) > 1 else ():
         with pytest.raises(ValueError, match=f"{name}.*shape"):
             function(**given | {name: given[name][:1]})
 
@@ -144,6 +152,24 @@ def test_what_is_not_real_numbers_is_refused(bad):
 def test_missing_and_mixed_labels_are_refused(bad):
     with pytest.raises(ValueError, match=r"^y\[1\]"):
         labels("y", bad)
+
+
+def test_only_a_function_whose_arguments_are_all_checked_spares_its_parts_their_checks():
+    column = np.ones((6, 1))
+    assert (
+        expects(y="...")(lambda y: cost.compute_cost(X, y[:, 0] * np.inf, X[0]))(column) == np.inf
+    )
+    with pytest.raises(ValueError, match="y has shape"):
+        descent.numerical_gradient(lambda theta: cost.compute_cost(X, column, theta), [1, 2], 0.1)
+    with pytest.raises(ValueError, match="predictions has shape"):
+        validation.cross_validated_error(lambda *_: column[:3], X, DATA["y"], OTHERS["folds"])
+
+
+def test_checks_come_back_after_an_error():
+    with pytest.raises(ValueError, match="independent columns"):
+        least_squares.qr_solve(X[:, [0, 0]], DATA["y"])
+    with pytest.raises(ValueError, match="nan"):
+        losses.sigmoid(np.nan)
 
 
 def test_the_guard_keeps_the_source_readable_and_the_call_errors_plain():

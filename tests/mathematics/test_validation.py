@@ -71,7 +71,7 @@ three = [1, 2, 3]
         (accuracy, (three, list("123")), "predictions has labels like '1'"),
         (precision_and_recall, (["a"], ["a"]), "label has labels like 1"),
         (train_test_split, (three, three, [0, 1, 1]), "order repeats"),
-        (train_test_split, (three, three, [0, 1]), "order has 2 entries"),
+        (train_test_split, (three, three, [0, 1]), "order has shape .2,.; expected m = 3"),
         (train_test_split, (three, three, three), "order contains 3"),
         (train_test_split, (three, three, [0, 1, 2], 0.01), "one side empty"),
         (train_test_split, (three, three, [0, 1, 2], 20), "test_fraction must be"),
