@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.timing import Row, seconds
-from mlnotes.checking import Exercise, Function, examine, known
+from mlnotes.checking import Exercise, Function, examine, mistakes
 from mlnotes.checking.attempt import problems
 from mlnotes.checking.running import quietly
 from mlnotes.checking.secret import secret
@@ -21,7 +21,7 @@ SLOWEST = 5
 def first_check(name: str, answer: Function) -> None:
     """A check that finds nothing left over from an earlier one."""
     problems.cache_clear()
-    known.outcome_of.cache_clear()
+    mistakes.outcome_of.cache_clear()
     examine(find(name), answer)
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import mlnotes
 from mlnotes import CheckFailed, check, hint, yours
 from mlnotes.checking import Exercise, Extreme, confirm, examine
-from mlnotes.checking.surroundings import is_blank
+from mlnotes.checking.bytecode import is_blank
 from mlnotes.exercises import find, session
 from mlnotes.exercises.inputs import floats, regressions
 from tests.solutions import define

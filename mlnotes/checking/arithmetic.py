@@ -7,14 +7,20 @@ import numpy as np
 
 from mlnotes.arrays import Array
 from mlnotes.checking.attempt import Attempt, Finding, parts, well_formed
-from mlnotes.checking.form import Pairs, always, first_wrong_part, pairs_of, title
+from mlnotes.checking.shapes import (
+    Pairs,
+    first_wrong_part,
+    got_and_expected,
+    holds_for_all,
+    result_name,
+)
 from mlnotes.checking.values import ROUNDING, as_numbers, close, like, near, same, shape_of
 
-WHOLE = "Look for //, int(), or an array of whole numbers that was filled with fractions."
+INTEGER_ADVICE = "Look for //, int(), or an array of whole numbers that was filled with fractions."
 
 
-def filled(rows: slice) -> Callable[[Array], Array]:
-    """What is left of a result when only these rows are stored in an array of zeros."""
+def only_rows(rows: slice) -> Callable[[Array], Array]:
+    """A function that keeps these rows of a result, and sets the others to zero."""
 
     def keep(expected: Array) -> Array:
         kept = np.zeros_like(expected)
@@ -25,39 +31,39 @@ def filled(rows: slice) -> Callable[[Array], Array]:
 
 
 # (name, what turns the expected result into the learner's, what was seen, advice)
-TRANSFORMED: list[tuple[str, Callable[[Array], Array], str, str]] = [
+VALUE_CHANGES: list[tuple[str, Callable[[Array], Array], str, str]] = [
     ("sign", np.negative, "has the wrong sign", "Look for a lost minus, or a swapped subtraction."),
     ("reversed", lambda a: a[::-1], "is in reverse order", "Turn the order round."),
     ("reversed", lambda a: a[:, ::-1], "has its columns in reverse order", "Turn them round."),
-    ("truncated", np.trunc, "has lost its fractions", WHOLE),
-    ("truncated", np.floor, "has lost its fractions", WHOLE),
+    ("truncated", np.trunc, "has lost its fractions", INTEGER_ADVICE),
+    ("truncated", np.floor, "has lost its fractions", INTEGER_ADVICE),
     (
         "first_only",
-        filled(slice(1)),
+        only_rows(slice(1)),
         "has its first entry right, and zeros after it",
         "Is the return inside the loop, or does every pass store at index 0?",
     ),
     (
         "last_only",
-        filled(slice(-1, None)),
+        only_rows(slice(-1, None)),
         "has its last entry right, and zeros before it",
         "Is the line that stores each entry outside the loop, or the array made anew inside it?",
     ),
     (
         "first_missing",
-        filled(slice(1, None)),
+        only_rows(slice(1, None)),
         "is right but for a 0 in its first entry",
         "Python counts from 0, so a loop over all the entries starts there.",
     ),
     (
         "last_missing",
-        filled(slice(-1)),
+        only_rows(slice(-1)),
         "is right but for a 0 in its last entry",
         "range(n) already stops at n − 1: do not take one off.",
     ),
     (
         "first_only",
-        lambda a: filled(slice(1))(a.T).T,
+        lambda a: only_rows(slice(1))(a.T).T,
         "has its first column right, and zeros after it",
         "Is the return inside the loop, or does every pass store in column 0?",
     ),
@@ -98,26 +104,30 @@ def not_finite(attempt: Attempt) -> Finding | None:
             numbers = as_numbers(value)
             if numbers is not None and np.isnan(numbers).any():
                 advice = "nan comes from 0 / 0, inf - inf, or the log or root of a negative number."
-                return Finding("not_finite", f"{title(attempt, index)} holds nan.", advice, trial)
+                return Finding(
+                    "not_finite", f"{result_name(attempt, index)} holds nan.", advice, trial
+                )
             if numbers is not None and np.isinf(numbers).any():
                 advice = "inf comes from dividing by 0, the log of 0, or growth without limit."
-                return Finding("not_finite", f"{title(attempt, index)} holds inf.", advice, trial)
+                return Finding(
+                    "not_finite", f"{result_name(attempt, index)} holds inf.", advice, trial
+                )
     return None
 
 
-def related(attempt: Attempt) -> Finding | None:
+def transformed(attempt: Attempt) -> Finding | None:
     """A result that is the same simple function of the expected one on every case."""
     if attempt.exercise.judge or (part := first_wrong_part(attempt)) is None:
         return None
-    what, pairs = title(attempt, part[0]), pairs_of(attempt, part[0])
+    what, pairs = result_name(attempt, part[0]), got_and_expected(attempt, part[0])
     tolerance = attempt.exercise.tolerance
     if not pairs or any(a.shape != b.shape or not a.size for a, b in pairs):
         return None
     if all(not got.any() for got, _ in pairs):
         advice = "Is the result stored in the variable that you return? Look for // too."
         return Finding("all_zero", f"{what} is always zero.", advice)
-    for name, change, seen, advice in TRANSFORMED:
-        if always(pairs, change, tolerance):
+    for name, change, seen, advice in VALUE_CHANGES:
+        if holds_for_all(pairs, change, tolerance):
             return Finding(name, f"{what} {seen}.", advice)
     if all(close(a, b, tolerance) or close(a, np.trunc(b), tolerance) for a, b in pairs):
         advice = (
@@ -129,13 +139,13 @@ def related(attempt: Attempt) -> Finding | None:
         if all(close(got, expected.round(digits), 1e-12) for got, expected in pairs):
             return Finding("rounded", f"{what} is rounded.", "Return it with all its digits.")
     gap = float(np.mean(pairs[0][0] - pairs[0][1]))
-    if always(pairs, lambda expected: expected + gap, tolerance):
+    if holds_for_all(pairs, lambda expected: expected + gap, tolerance):
         seen = f"{what} is always {abs(gap):.4g} too {'large' if gap > 0 else 'small'}."
         return Finding("offset", seen, "Look for a constant term, or for where a count starts.")
-    return scaled(attempt, what, pairs)
+    return wrong_factor(attempt, what, pairs)
 
 
-def scaled(attempt: Attempt, what: str, pairs: Pairs) -> Finding | None:
+def wrong_factor(attempt: Attempt, what: str, pairs: Pairs) -> Finding | None:
     """A result that is off by a constant, or by a factor made of the inputs' sizes."""
     ratios = np.array([(a * b).sum() / (b * b).sum() if b.any() else np.nan for a, b in pairs])
     known = np.isfinite(ratios)
@@ -143,7 +153,7 @@ def scaled(attempt: Attempt, what: str, pairs: Pairs) -> Finding | None:
     if known.sum() < 2 or not fits:
         return None
     for name, size in sizes_of(attempt).items():
-        twice = (2 * size / ratios)[known]  # twice, as the number may stand for 2m
+        twice = (2 * size / ratios)[known]  # doubled, as a fixed 2m may be an odd number
         fixed = close(twice, np.full_like(twice, twice[0].round()), 1e-6) and 5 < twice[0] < np.inf
         if name.startswith("len") and fixed and len(set(size[known])) > 1:
             seen = f"it divides by a fixed number, whatever {name} is."
@@ -179,7 +189,7 @@ def sizes_of(attempt: Attempt) -> dict[str, Array]:
 
 
 def factors(attempt: Attempt) -> list[tuple[str, Array, str]]:
-    """(words, its value on each case, advice) for each factor that a slip could bring in."""
+    """Each factor that a slip could bring in, as (description, value on each case, advice)."""
     sizes, ones = sizes_of(attempt), np.ones(len(attempt.trials))
     found = [("", ones, "A constant factor is missing, or there is one too many.")]
     for name, size in sizes.items():
@@ -206,8 +216,8 @@ def factors(attempt: Attempt) -> list[tuple[str, Array, str]]:
 def nearly_right(attempt: Attempt) -> Finding | None:
     """Within 0.3% on every case: too far for rounding, too near for a wrong formula."""
     exercise = attempt.exercise
-    results = [pairs_of(attempt, index) for index in range(len(exercise.results))]
-    if exercise.judge or not all(always(pairs, np.asarray, 3e-3) for pairs in results):
+    results = [got_and_expected(attempt, index) for index in range(len(exercise.results))]
+    if exercise.judge or not all(holds_for_all(pairs, np.asarray, 3e-3) for pairs in results):
         return None
     return Finding(
         "imprecise",
@@ -218,7 +228,7 @@ def nearly_right(attempt: Attempt) -> Finding | None:
 
 
 def differences(attempt: Attempt) -> Finding:
-    """Where the result differs, when that is all there is to say."""
+    """The last resort: no cause, but which of the results are wrong."""
     exercise, trial = attempt.exercise, attempt.wrong[0]
     value, problem = trial.outcome.value, trial.problem
     if exercise.judge and well_formed(exercise, value, problem.expected):
@@ -233,17 +243,18 @@ def differences(attempt: Attempt) -> Finding:
             if not same(a, b, exercise.tolerance):
                 wrong.add(name)
     right = [name for name in exercise.results if name not in wrong]
-    seen = f"your {listed([name for name in exercise.results if name in wrong])} wrong"
-    return Finding(None, f"{seen}; your {listed(right)} right." if right else f"{seen}.")
+    seen = f"your {with_verb([name for name in exercise.results if name in wrong])} wrong"
+    return Finding(None, f"{seen}; your {with_verb(right)} right." if right else f"{seen}.")
 
 
-def listed(names: list[str]) -> str:
+def with_verb(names: list[str]) -> str:
+    """The names as the start of a sentence: "theta is", or "theta and costs are"."""
     if len(names) == 1:
         return f"{names[0]} {'are' if names[0].endswith('s') else 'is'}"
     return f"{', '.join(names[:-1])} and {names[-1]} are"
 
 
-def departure(attempt: Attempt) -> str:
+def first_wrong_step(attempt: Attempt) -> str:
     """For an iteration, a sentence that gives the step at which the answer first goes astray."""
     exercise, trial = attempt.exercise, attempt.wrong[0]
     got, expected = parts(exercise, trial.outcome.value), parts(exercise, trial.problem.expected)

@@ -29,7 +29,7 @@ class Trial:
 
     problem: Problem
     outcome: Outcome
-    right: bool  # the result is, even if an argument was changed on the way
+    right: bool  # whether the result is right, even if the call changed an argument
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ def problems(exercise: Exercise) -> tuple[Problem, ...]:
 
 
 def pose(exercise: Exercise, case: Case) -> Problem:
+    """The case, together with what the reference returns for it."""
     result = exercise.reference(*(case[name] for name in exercise.parameters))
     return Problem(case, result, plain(result))
 
@@ -64,7 +65,7 @@ def parts(exercise: Exercise, value: Any) -> list[Any] | None:
 def agree(
     exercise: Exercise, got: Any, expected: Any, squeeze: bool = False, slack: float = 1
 ) -> bool:
-    """Whether two plain values agree, result by result."""
+    """Whether two plain values agree, result by result. `slack` multiplies the tolerance."""
     found, wanted = parts(exercise, got), parts(exercise, expected)
     if found is None or wanted is None:
         found, wanted = [got], [expected]
@@ -86,6 +87,7 @@ def well_formed(exercise: Exercise, got: Any, expected: Any) -> bool:
 
 
 def is_right(exercise: Exercise, problem: Problem, got: Any, slack: float = 1) -> bool:
+    """Whether `got` is the expected result, or one that the exercise's own judge accepts."""
     if exercise.judge is None:
         return agree(exercise, got, problem.expected, slack=slack)
     formed = well_formed(exercise, got, problem.expected)
@@ -93,7 +95,7 @@ def is_right(exercise: Exercise, problem: Problem, got: Any, slack: float = 1) -
 
 
 class Attempt:
-    """An answer, run on every problem of an exercise."""
+    """An answer, run on every problem of an exercise. It must not call the `forbidden` ones."""
 
     def __init__(
         self, exercise: Exercise, answer: Function, forbidden: Sequence[Function] = ()
@@ -112,7 +114,7 @@ class Attempt:
         return Trial(problem, outcome, right)
 
     def probe(self, case: Case, function: Function | None = None) -> Outcome:
-        """One more run, for a diagnosis. An interrupt ends the diagnosis."""
+        """Run the answer, or `function`, on an extra case. An interrupt ends the diagnosis."""
         outcome = run(self.exercise, function or self.answer, case)
         if isinstance(outcome.error, KeyboardInterrupt):
             raise outcome.error

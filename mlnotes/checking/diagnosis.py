@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mlnotes.checking import arithmetic, errors, form, known, partial, surroundings
+from mlnotes.checking import arithmetic, bytecode, exceptions, mistakes, namespace, probing, shapes
 from mlnotes.checking.attempt import Attempt, Finding
 from mlnotes.checking.running import quietly
 
@@ -10,63 +10,72 @@ from mlnotes.checking.running import quietly
 def diagnose(attempt: Attempt) -> Finding:
     """The cause of a wrong result, or just what differs when no cause is certain."""
     with quietly():
-        finding = outside_cause(attempt) or own_cause(attempt)
+        finding = cause_outside_answer(attempt) or cause_in_answer(attempt)
     if (changed := changed_arguments(attempt)) is None:
         return finding
     if finding.name is None:
-        return adding(changed, "The result is wrong too. Do later lines read the changed values?")
-    return adding(finding, f"Also: {changed.seen} {changed.advice}")
+        return with_advice(
+            changed, "The result is wrong too. Do later lines read the changed values?"
+        )
+    return with_advice(finding, f"Also: {changed.seen} {changed.advice}")
 
 
-def adding(finding: Finding, *advice: str) -> Finding:
+def with_advice(finding: Finding, *advice: str) -> Finding:
     return replace(finding, advice="\n".join(filter(None, [finding.advice, *advice])))
 
 
-def outside_cause(attempt: Attempt) -> Finding | None:
+def cause_outside_answer(attempt: Attempt) -> Finding | None:
     """A cause that is not in the answer's own arithmetic."""
     return (
-        errors.wrong_signature(attempt)
+        exceptions.wrong_signature(attempt)
         or earlier_answer(attempt)
-        or surroundings.reads_global(attempt)
-        or surroundings.keeps_state(attempt)
+        or namespace.reads_global(attempt)
+        or namespace.keeps_state(attempt)
     )
 
 
-def own_cause(attempt: Attempt) -> Finding:
+def cause_in_answer(attempt: Attempt) -> Finding:
+    """What is seen to be wrong with the results, and the mistake behind it if one is proved."""
     observed = (
-        errors.raised(attempt)
-        or form.returned_none(attempt)
-        or form.wrong_results(attempt)
-        or partial.stops_early(attempt)
-        or form.wrong_shape(attempt)
+        exceptions.raised(attempt)
+        or shapes.returned_none(attempt)
+        or shapes.wrong_results(attempt)
+        or probing.stops_early(attempt)
+        or shapes.wrong_shape(attempt)
         or arithmetic.not_finite(attempt)
-        or arithmetic.related(attempt)
+        or arithmetic.transformed(attempt)
         or arithmetic.differences(attempt)
     )
-    if mistake := known.on_every_case(attempt, observed):
+    if mistake := mistakes.known_mistake(attempt, observed):
         error = observed.trial and observed.trial.outcome.error
-        return adding(mistake, *(errors.where(attempt, error) if error else []))
+        return with_advice(mistake, *(exceptions.locate(attempt, error) if error else []))
     vague = observed.name in (None, "wrong_shape")
-    if narrow := partial.two_parameters_only(attempt):
-        return narrow if vague else adding(narrow, f"With more, {observed.seen}", observed.advice)
+    if narrow := probing.two_parameters_only(attempt):
+        return (
+            narrow if vague else with_advice(narrow, f"With more, {observed.seen}", observed.advice)
+        )
     if observed.name == "wrong_shape":
-        observed = known.reshaped(attempt, observed) or partial.unused_argument(attempt) or observed
-    elif observed.name is None:
         observed = (
-            partial.ignores_rows(attempt)
-            or partial.unused_argument(attempt)
-            or arithmetic.nearly_right(attempt)
-            or (None if changed_arguments(attempt) else partial.right_in_part(attempt))
+            mistakes.reshaped_mistake(attempt, observed)
+            or probing.unused_argument(attempt)
             or observed
         )
-    return adding(observed, known.where_it_works(attempt))
+    elif observed.name is None:
+        observed = (
+            probing.ignores_rows(attempt)
+            or probing.unused_argument(attempt)
+            or arithmetic.nearly_right(attempt)
+            or (None if changed_arguments(attempt) else probing.right_in_part(attempt))
+            or observed
+        )
+    return with_advice(observed, mistakes.mistake_on_other_cases(attempt))
 
 
 def earlier_answer(attempt: Attempt) -> Finding | None:
     """The answer is sound, but another of the lesson's answers, which it calls, is not."""
-    for other, helper in surroundings.faulty_helpers(attempt):
+    for other, helper in namespace.faulty_helpers(attempt):
         way_round = f"or call yours.{other.name}, which is the course's until your own passes."
-        if surroundings.is_blank(helper):
+        if bytecode.is_blank(helper):
             seen = f"it is sound, but it calls your {other.name}, which is not started."
             return Finding("earlier_answer", seen, f"Write that one first, {way_round}")
         if not (tried := Attempt(other, helper)).wrong:
@@ -85,6 +94,7 @@ def earlier_answer(attempt: Attempt) -> Finding | None:
 
 
 def changed_arguments(attempt: Attempt) -> Finding | None:
+    """The answer wrote into an array or a list that it was given."""
     for trial in attempt.trials:
         for name in trial.outcome.changed:
             return Finding(

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-Case: TypeAlias = dict[str, Any]  # arguments by name; any other key is for the judge alone
+Case: TypeAlias = dict[str, Any]  # arguments by name; any other key is for `Exercise.judge`
 Function: TypeAlias = Callable[..., Any]
 
 
@@ -47,8 +47,8 @@ class Exercise:
 
     reference: Function
     _: KW_ONLY
-    cases: Callable[[np.random.Generator], Iterable[Case]]  # one to work by hand comes first
-    secret_cases: Callable[[np.random.Generator], Iterable[Case]] | None = None  # if not `cases`
+    cases: Callable[[np.random.Generator], Iterable[Case]]  # the first is small, to do by hand
+    secret_cases: Callable[[np.random.Generator], Iterable[Case]] | None = None  # default: `cases`
     hints: tuple[str, str, str]  # a nudge, the formula with its shapes, a skeleton with gaps
     mistakes: Sequence[Mistake]
     also_right: Function  # a right answer, written differently from the lesson's solution
@@ -57,8 +57,11 @@ class Exercise:
     curve: Curve | None = None
     extremes: Sequence[Extreme] = ()
     tolerance: float = 1e-5
-    judge: Callable[[Case, Any], str | None] | None = None  # where many results are right
-    equivalent: Mapping[str, str] = field(default_factory=dict)  # harmless mutations, and why
+    # Where many results are right: given a case and a result, it says what is wrong, or None.
+    judge: Callable[[Case, Any], str | None] | None = None
+    # For the mutation tests: each change to the solution that leaves it right, with the reason.
+    equivalent: Mapping[str, str] = field(default_factory=dict)
+    # The lesson's other exercises, by name. An answer may call the learner's answers to those.
     siblings: Mapping[str, "Exercise"] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -3,9 +3,9 @@
 import textwrap
 from typing import Any
 
-from mlnotes.checking.arithmetic import departure
+from mlnotes.checking.arithmetic import first_wrong_step
 from mlnotes.checking.attempt import Attempt, Finding, Trial, parts
-from mlnotes.checking.surroundings import variables_read
+from mlnotes.checking.bytecode import variables_read
 from mlnotes.checking.values import plain, shape_of
 
 WIDTH = 92
@@ -29,7 +29,7 @@ def explain(attempt: Attempt, finding: Finding, trial: Trial) -> str:
     advice = [finding.advice]
     comparable = finding.name not in ("result_order", "result_count", "keeps_state")
     if attempt.wrong and trial is attempt.wrong[0] and trial.outcome.error is None and comparable:
-        advice.append(departure(attempt))
+        advice.append(first_wrong_step(attempt))
     if finding.name is None:
         if solved := len(attempt.trials) - len(attempt.wrong):
             advice.append(f"It is right on {solved} of the {len(attempt.trials)} cases.")
@@ -48,7 +48,7 @@ def explain(attempt: Attempt, finding: Finding, trial: Trial) -> str:
 
 def arguments(attempt: Attempt, trial: Trial) -> list[str]:
     case = trial.problem.case
-    shown = [f"{name} = {written(case[name])}" for name in attempt.exercise.parameters]
+    shown = [f"{name} = {as_text(case[name])}" for name in attempt.exercise.parameters]
     together = "  " + "   ".join(shown)
     return [together] if len(together) <= WIDTH else paragraph("\n".join(shown))
 
@@ -65,7 +65,7 @@ def comparison(attempt: Attempt, trial: Trial) -> list[str]:
             rows.append((f"your {name}" if name else "yours", got[index]))
         rows.append((f"expected {name}".strip(), expected[index]))
     width = max(len(label) for label, _ in rows)
-    return [f"  {label:<{width}}  {written(value)}" for label, value in rows]
+    return [f"  {label:<{width}}  {as_text(value)}" for label, value in rows]
 
 
 def printout(trial: Trial) -> list[str]:
@@ -74,23 +74,27 @@ def printout(trial: Trial) -> list[str]:
     return ["  It printed:", *(f"    {line[:200]}" for line in lines[:12]), *more] if lines else []
 
 
-def written(value: Any) -> str:
+def as_text(value: Any) -> str:
     """A value as one would type it, shortened if it is long. A function is its docstring."""
     if callable(value):
         return (value.__doc__ or "a function").strip().splitlines()[0]
     data = plain(value)
     for keep in (12, 6, 3, 2):
-        text = typed(data, keep)
+        text = as_literal(data, keep)
         if len(text) <= 240:
             break
     shape = shape_of(data)
     return f"{text[:400]}, of shape {shape}" if "..." in text and shape else text[:400]
 
 
-def typed(data: Any, keep: int) -> str:
+def as_literal(data: Any, keep: int) -> str:
     if isinstance(data, list):
-        items = [typed(item, keep) for item in data[:keep]] + ["..."] * (len(data) > keep)
+        items = [as_literal(item, keep) for item in data[:keep]] + ["..."] * (len(data) > keep)
         return f"[{', '.join(items)}]"
     if isinstance(data, dict):
-        return "{" + ", ".join(f"{key!r}: {typed(item, keep)}" for key, item in data.items()) + "}"
+        return (
+            "{"
+            + ", ".join(f"{key!r}: {as_literal(item, keep)}" for key, item in data.items())
+            + "}"
+        )
     return f"{data + 0:.6g}" if isinstance(data, float) else repr(data)

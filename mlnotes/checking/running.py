@@ -26,7 +26,7 @@ class Outcome:
     error: BaseException | None = None
     changed: list[str] = field(default_factory=list)  # arguments that the call altered
     printed: str = ""
-    borrowed: bool = False  # it called a forbidden function
+    called_reference: bool = False  # or another of the `forbidden` functions
     seconds: float = 0.0  # of processor time
 
 
@@ -58,7 +58,7 @@ def run(
     outcome = Outcome()
     arguments = {name: copy.deepcopy(case[name]) for name in exercise.parameters}
     start = time.process_time()
-    with quietly() as printout, watching(forbidden, outcome):
+    with quietly() as printout, watching_calls(forbidden, outcome):
         try:
             outcome.value = plain(function(*arguments.values()))
         except BaseException as error:  # an interrupt or an exit too: each gets its explanation
@@ -69,7 +69,7 @@ def run(
 
 
 def altered(now: Any, before: Any) -> bool:
-    """Whether an argument has changed by more than the rounding of a nudge that was undone."""
+    """Whether an argument has changed. Adding a number and taking it off again does not count."""
     if not isinstance(before, np.ndarray | list | dict | set):
         return False
     if isinstance(before, np.ndarray) and before.dtype.kind != "O" and np.array_equal(now, before):
@@ -79,7 +79,7 @@ def altered(now: Any, before: Any) -> bool:
 
 
 @contextlib.contextmanager
-def watching(forbidden: Sequence[Function], outcome: Outcome) -> Iterator[None]:
+def watching_calls(forbidden: Sequence[Function], outcome: Outcome) -> Iterator[None]:
     """Note any call of the forbidden functions, under whatever name or wrapper it is made."""
     codes = [inspect.unwrap(function).__code__ for function in forbidden]
     places = {(code.co_filename, code.co_firstlineno, code.co_name) for code in codes}
@@ -87,7 +87,11 @@ def watching(forbidden: Sequence[Function], outcome: Outcome) -> Iterator[None]:
     def notice(frame: FrameType, event: str, _: object) -> None:
         if event == "call":
             code = frame.f_code
-            outcome.borrowed |= (code.co_filename, code.co_firstlineno, code.co_name) in places
+            outcome.called_reference |= (
+                code.co_filename,
+                code.co_firstlineno,
+                code.co_name,
+            ) in places
 
     before = sys.getprofile()
     watch = bool(places) and (before is None or inspect.isfunction(before))  # not under cProfile

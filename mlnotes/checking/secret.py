@@ -1,8 +1,9 @@
-"""The grader's secret cases. They ask only whether an answer works its results out.
+"""The grader's secret cases. They catch an answer that has memorised its results.
 
-The visible cases have already decided that the answer is right. No result of theirs is right on any
-secret case, so a table of them scores nothing. An answer passes as soon as it has scored more than
-a guess could. A miss, whether a slip on an edge or an exception, only leads on to the next case.
+The visible cases have already decided that the answer is right. Each secret case has a result that
+no visible case has, so a table of the visible results gets none of them right. An answer passes as
+soon as it has got more of them right than guessing could. A miss does not fail it: the next case
+is tried.
 """
 
 import contextlib
@@ -22,19 +23,19 @@ from mlnotes.checking.running import run
 from mlnotes.checking.values import entries, plain
 
 CASES = 100
-ALIKE = 12  # cases with one result, at most: all that a constant can score
-MOST_NEEDED = 0.3  # of the cases, however easy their results are to guess
+MOST_WITH_ONE_RESULT = 12  # so an answer that returns a constant gets no more cases right
+MOST_NEEDED = 0.3  # the largest share of the cases that an answer may have to get right
 SLACK = 5  # times the usual tolerance, for an answer that was only just within it
-ENDLESS = 0.5  # seconds of processor time for one case
-PATIENCE = 5  # times its slowest visible case, on top of that
+SECONDS_A_CASE = 0.5  # of processor time, after which the answer has missed that case
+TIMES_SLOWEST = 5  # it also gets this many times the time of its slowest visible case
 
 
 @dataclass(frozen=True)
-class Secret:
+class SecretCases:
     """An exercise's secret cases, and how many of them an answer must get right."""
 
     problems: tuple[Problem, ...]
-    needed: int  # of an answer that misses none
+    needed: int  # by an answer that misses none
     luck: float  # what each miss adds to that, as more tries give a guess more chances
 
     def satisfied(self, hits: int, misses: int) -> bool:
@@ -43,29 +44,32 @@ class Secret:
 
 
 @functools.lru_cache(maxsize=256)
-def secret(exercise: Exercise, seed: int) -> Secret:
+def secret(exercise: Exercise, seed: int) -> SecretCases:
+    """Draw the cases. One more must be right for each of them whose result is easy to guess."""
     rng, cases = np.random.default_rng([1, seed]), exercise.secret_cases or exercise.cases
     stored = [problem.expected for problem in problems(exercise)]
     chosen, easy, seen = list[Problem](), 0, Counter[tuple[Any, ...]]()
     for problem in (pose(exercise, case) for _ in range(5 * CASES) for case in cases(rng)):
         result = roughly(problem.expected)
-        if seen[result] < ALIKE and not any(is_right(exercise, problem, a, SLACK) for a in stored):
+        if seen[result] < MOST_WITH_ONE_RESULT and not any(
+            is_right(exercise, problem, a, SLACK) for a in stored
+        ):
             chosen.append(problem)
-            easy += result in seen or picked(result, problem.case)  # to guess
+            easy += result in seen or copied_from_arguments(result, problem.case)
             seen[result] += 1
         if len(chosen) == CASES:
             break
-    if all(len(result) >= 100 for result in seen):  # nobody guesses so many entries even once
-        return Secret(tuple(chosen), needed=1 + easy, luck=0)
-    return Secret(tuple(chosen), needed=3 + easy, luck=0.1)
+    if all(len(result) >= 100 for result in seen):  # a result so long is never guessed
+        return SecretCases(tuple(chosen), needed=1 + easy, luck=0)
+    return SecretCases(tuple(chosen), needed=3 + easy, luck=0.1)
 
 
 def roughly(value: Any) -> tuple[Any, ...]:
-    """The entries to three places, whatever their last digits, which vary between processes."""
+    """The entries to three decimals. Rounding twice drops noise that varies between runs."""
     return tuple(round(round(a, 8), 3) if type(a) is float else a for a in entries(value))
 
 
-def picked(result: tuple[Any, ...], case: Case) -> bool:
+def copied_from_arguments(result: tuple[Any, ...], case: Case) -> bool:
     """Whether the result is just a few of the arguments' own entries."""
     return len(result) <= 3 and set(result) <= set(roughly(plain(case)))
 
@@ -75,13 +79,13 @@ def trials(attempt: Attempt, seed: int) -> Iterator[Trial]:
     exercise, answer = attempt.exercise, attempt.answer
     if hasattr(signal, "setitimer"):
         slowest = max(trial.outcome.seconds for trial in attempt.trials)
-        answer = cut_short(ENDLESS + PATIENCE * slowest)(answer)
+        answer = time_limit(SECONDS_A_CASE + TIMES_SLOWEST * slowest)(answer)
     posed, hits = secret(exercise, seed), 0
     for tried, problem in enumerate(posed.problems):
         if posed.satisfied(hits, tried - hits):
             return
         outcome = run(exercise, answer, problem.case, attempt.forbidden)
-        own = outcome.error is None and not outcome.borrowed
+        own = outcome.error is None and not outcome.called_reference
         right = own and is_right(exercise, problem, outcome.value, SLACK)
         yield Trial(problem, outcome, right)
         if isinstance(outcome.error, KeyboardInterrupt):
@@ -90,8 +94,8 @@ def trials(attempt: Attempt, seed: int) -> Iterator[Trial]:
 
 
 @contextlib.contextmanager
-def cut_short(seconds: float) -> Iterator[None]:
-    """Make an endless loop a miss like any other."""
+def time_limit(seconds: float) -> Iterator[None]:
+    """Raise an error in code that takes longer than this, so an endless loop is only a miss."""
 
     def stop(*_: object) -> None:
         raise RuntimeError("it ran far longer than on the visible cases")

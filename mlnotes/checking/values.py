@@ -64,15 +64,16 @@ def close(got: Array, expected: Array, tolerance: float, floor: float = NOISE) -
 
 
 def near(got: Array, expected: Array, tolerance: float, floor: float) -> Array:
-    """For each entry, whether it is within a relative tolerance, plus an absolute floor.
+    """For each entry, whether it is within a relative `tolerance` plus an absolute `floor`.
 
-    The floor would hide any slip in a tiny number, so there it excuses only a rounded one.
+    Where the expected entry is itself tiny, the floor would let any tiny number pass. So there it
+    applies only to an entry that has visibly been rounded.
     """
     size = np.where(np.isfinite(expected), abs(expected), 0)
     allowed = tolerance * (size + 0.01 * size.max(initial=0))
     with np.errstate(all="ignore"):
         tiny = (size > NOISE) & (size < 10 * ROUNDING)
-        rounded = abs(got - got.round(9)) <= 1e-7 * abs(got)  # as nearly as float32 can be
+        rounded = abs(got - got.round(9)) <= 1e-7 * abs(got)  # it has at most nine decimals
         within = abs(got - expected) <= allowed + np.where(tiny & ~rounded, NOISE, floor)
     return within | (got == expected) | (np.isnan(got) & np.isnan(expected))
 

@@ -4,13 +4,13 @@ import itertools
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from mlnotes.checking import errors, known, quiz, secret
+from mlnotes.checking import exceptions, mistakes, quiz, secret
 from mlnotes.checking.arithmetic import differences
 from mlnotes.checking.attempt import Attempt, Finding, Trial, is_right, pose, problems
+from mlnotes.checking.bytecode import gap_left, is_blank
 from mlnotes.checking.diagnosis import changed_arguments, diagnose
 from mlnotes.checking.exercise import Exercise, Quiz
 from mlnotes.checking.report import explain, message
-from mlnotes.checking.surroundings import gap_left, is_blank
 
 
 @dataclass(frozen=True)
@@ -28,24 +28,27 @@ def examine(exercise: Exercise | Quiz, answer: Any, seed: int | None = None) -> 
     """The verdict on an answer. A seed adds secret cases, which only memorised results fail."""
     if isinstance(exercise, Quiz):
         if finding := quiz.fault(exercise, answer):
-            return refusal(exercise.name, finding)
+            return brief_failure(exercise.name, finding)
         text = message("✓", exercise.name, "right.", exercise.options[exercise.right])
         return Verdict(True, None, text, quiz.letter_of(answer))
     if answer is None or answer is ... or (callable(answer) and is_blank(answer)):
         advice = "Write your answer in the cell above, run that cell, then run this one."
-        return refusal(exercise.name, Finding("not_started", "not started.", advice))
+        return brief_failure(exercise.name, Finding("not_started", "not started.", advice))
     if not callable(answer):
         seen = f"the check needs your function, but was given a {type(answer).__name__}."
         advice = f"Has a variable taken the name {exercise.name}? Rename it and run the def again."
-        return refusal(exercise.name, Finding("not_a_function", seen, advice))
+        return brief_failure(exercise.name, Finding("not_a_function", seen, advice))
     if gap := gap_left(answer):
-        return refusal(exercise.name, gap)
+        return brief_failure(exercise.name, gap)
     attempt = Attempt(exercise, answer, (exercise.reference, exercise.also_right))
     verdict = assess(attempt)
-    return in_secret(attempt, verdict, seed) if verdict.passed and seed is not None else verdict
+    return (
+        on_secret_cases(attempt, verdict, seed) if verdict.passed and seed is not None else verdict
+    )
 
 
-def refusal(name: str, finding: Finding, shown: Trial | None = None) -> Verdict:
+def brief_failure(name: str, finding: Finding, shown: Trial | None = None) -> Verdict:
+    """A failure whose text shows no case."""
     mark = "○" if finding.name == "not_started" else "✗"
     return Verdict(
         False, finding.name, message(mark, name, finding.seen, finding.advice), shown=shown
@@ -55,24 +58,24 @@ def refusal(name: str, finding: Finding, shown: Trial | None = None) -> Verdict:
 def assess(attempt: Attempt) -> Verdict:
     """The verdict on an answer that has been run."""
     name, last = attempt.exercise.name, attempt.trials[-1]
-    if any(trial.outcome.borrowed for trial in attempt.trials):
+    if any(trial.outcome.called_reference for trial in attempt.trials):
         advice = "Work it out in your own code. The functions of earlier exercises are free to use."
-        return refusal(
+        return brief_failure(
             name, Finding("calls_reference", f"it calls the course's own {name}.", advice)
         )
     if isinstance(error := last.outcome.error, KeyboardInterrupt):
         seen = f"it was interrupted while running case {len(attempt.trials)}, shown below."
         advice = "This case should take an instant. Look for a loop whose condition never changes."
-        advice = "\n".join([*errors.where(attempt, error), advice])
-        return failure(attempt, Finding("interrupted", seen, advice, last))
+        advice = "\n".join([*exceptions.locate(attempt, error), advice])
+        return explained_failure(attempt, Finding("interrupted", seen, advice, last))
     if attempt.wrong:
         try:
             finding = diagnose(attempt)
         except KeyboardInterrupt:  # the answer hangs on one of the diagnosis's own probes
             finding = differences(attempt)
-        return failure(attempt, finding)
+        return explained_failure(attempt, finding)
     if changed := changed_arguments(attempt):
-        return failure(attempt, changed)
+        return explained_failure(attempt, changed)
     remarks = [
         f"One remark: {extreme.remark}"
         for extreme in attempt.exercise.extremes
@@ -82,7 +85,7 @@ def assess(attempt: Attempt) -> Verdict:
     return Verdict(True, None, text, [trial.outcome.value for trial in attempt.trials])
 
 
-def in_secret(attempt: Attempt, verdict: Verdict, seed: int) -> Verdict:
+def on_secret_cases(attempt: Attempt, verdict: Verdict, seed: int) -> Verdict:
     """The verdict on an answer that has passed the visible cases. It shows no secret one."""
     exercise, trials = attempt.exercise, list(secret.trials(attempt, seed))
     results = [trial.outcome.value if trial.right else None for trial in trials]
@@ -90,8 +93,8 @@ def in_secret(attempt: Attempt, verdict: Verdict, seed: int) -> Verdict:
         return replace(verdict, evidence=verdict.evidence + results)
     if isinstance(error := trials[-1].outcome.error, KeyboardInterrupt):
         seen = "it was interrupted while running one of the grader's own cases."
-        finding = Finding("interrupted", seen, "\n".join(errors.where(attempt, error)))
-        return refusal(exercise.name, finding, trials[-1])
+        finding = Finding("interrupted", seen, "\n".join(exceptions.locate(attempt, error)))
+        return brief_failure(exercise.name, finding, trials[-1])
     missed = [trial for trial in trials if not trial.right]
     finding = Finding(
         "memorised",
@@ -99,26 +102,27 @@ def in_secret(attempt: Attempt, verdict: Verdict, seed: int) -> Verdict:
         f"It missed {len(missed)} of {len(trials)} new cases of the same kind, as a table of "
         "stored results would. Work the result out from the arguments, whatever they are.",
     )
-    return refusal(exercise.name, finding, missed[0])
+    return brief_failure(exercise.name, finding, missed[0])
 
 
-def failure(attempt: Attempt, finding: Finding) -> Verdict:
+def explained_failure(attempt: Attempt, finding: Finding) -> Verdict:
+    """A failure whose text shows a case, with the answer's result beside the expected one."""
     trial = finding.trial or attempt.wrong[0]
     return Verdict(False, finding.name, explain(attempt, finding, trial), shown=trial)
 
 
-def rehearse(exercise: Exercise | Quiz, seed: int) -> None:
-    """Work out what every check of the exercise needs and keeps, before a process is forked."""
+def warm_up(exercise: Exercise | Quiz, seed: int) -> None:
+    """Fill the caches that every check of the exercise uses, so that forks inherit them."""
     confirm(exercise, None, seed)
     if isinstance(exercise, Exercise):
         for mistake, problem in itertools.product(exercise.mistakes, problems(exercise)):
-            known.outcome_of(exercise, mistake, problem)
+            mistakes.outcome_of(exercise, mistake, problem)
         for mistake in exercise.mistakes[:1]:
             examine(exercise, mistake.function)
 
 
 def confirm(exercise: Exercise | Quiz, evidence: Any, seed: int | None = None) -> bool:
-    """Whether a verdict's evidence is right, judged afresh where no learner's code has run."""
+    """Whether a verdict's evidence is right. The grader asks, in a process of its own."""
     if isinstance(exercise, Quiz):
         return bool(evidence == exercise.right)
     visible, results = problems(exercise), evidence if isinstance(evidence, list) else []

@@ -11,10 +11,10 @@ import numpy as np
 
 from mlnotes.checking import CheckFailed, Exercise, Quiz, Verdict, examine
 from mlnotes.checking.attempt import problems
+from mlnotes.checking.display import congratulate, illustrate, in_notebook, say
 from mlnotes.checking.exercise import Function
 from mlnotes.checking.report import paragraph
 from mlnotes.checking.running import Printout
-from mlnotes.checking.showing import congratulate, illustrate, in_notebook, say
 from mlnotes.checking.values import like
 from mlnotes.exercises import find
 

@@ -36,10 +36,10 @@ class Child:
         self.shell.run_cell("pass")  # the first cell pays for IPython's lazy set-up
 
     def warm_up(self, name: str, seed: int) -> None:
-        from mlnotes.checking.verdict import rehearse
+        from mlnotes.checking.verdict import warm_up
         from mlnotes.exercises import find
 
-        rehearse(find(name), seed)
+        warm_up(find(name), seed)
 
     def serve(self, requests: int, replies: int, refusal: str | None = None) -> None:
         nowhere = os.open(os.devnull, os.O_RDWR)

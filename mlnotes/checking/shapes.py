@@ -13,7 +13,7 @@ from mlnotes.checking.values import as_numbers, close, same, shape_of
 Pairs = list[tuple[Array, Array]]  # one result, as (got, expected) on every case
 
 # (name, what turns the expected result into the learner's, advice)
-RESHAPED: list[tuple[str, Callable[[Array], Array], str]] = [
+SHAPE_CHANGES: list[tuple[str, Callable[[Array], Array], str]] = [
     ("transposed", lambda a: a.T, "The numbers are right, but rows and columns are swapped."),
     ("flattened", np.ravel, "The numbers are right, but they are strung out in one flat row."),
     (
@@ -51,7 +51,7 @@ RESHAPED: list[tuple[str, Callable[[Array], Array], str]] = [
 ]
 
 # (name, what turns the learner's result into the expected one, advice)
-UNFINISHED: list[tuple[str, Callable[[Array], Array], str]] = [
+MISSING_STEPS: list[tuple[str, Callable[[Array], Array], str]] = [
     ("not_summed", np.sum, "Its entries add up to the expected number: the sum is missing."),
     ("not_averaged", np.mean, "The mean of its entries is the expected number: take that mean."),
     ("not_summed", lambda a: a.sum(axis=0), "Its rows add up to the expected result: sum them."),
@@ -68,8 +68,8 @@ UNFINISHED: list[tuple[str, Callable[[Array], Array], str]] = [
     ),
 ]
 
-# (what was done to a result that was already wrong, advice)
-AFTERWARDS: list[tuple[Callable[[Array], Array], str]] = [
+# (a needless last step, taken on a result that already had another mistake in it, advice)
+LAST_STEPS: list[tuple[Callable[[Array], Array], str]] = [
     (np.transpose, "rows and columns are swapped."),
     (lambda a: a.T.ravel(), "the columns are joined end to end, not side by side."),
     (np.mean, "the entries are averaged into one number. Return them all."),
@@ -82,7 +82,7 @@ EXTRA_AXIS = (
 )
 
 
-def title(attempt: Attempt, index: int) -> str:
+def result_name(attempt: Attempt, index: int) -> str:
     """What to call one of the results in a sentence."""
     names = attempt.exercise.results
     if names[index] == attempt.exercise.steps and len(names) > 1:
@@ -91,7 +91,7 @@ def title(attempt: Attempt, index: int) -> str:
 
 
 def first_wrong_part(attempt: Attempt) -> tuple[int, Any, Any, Trial] | None:
-    """(index, got, expected, trial) for the first wrong result: a misshapen one, if any is."""
+    """(index, got, expected, trial) for the first wrong result. A wrong shape goes first."""
     exercise, found = attempt.exercise, []
     for trial in attempt.wrong:
         got, expected = (parts(exercise, v) for v in (trial.outcome.value, trial.problem.expected))
@@ -102,8 +102,8 @@ def first_wrong_part(attempt: Attempt) -> tuple[int, Any, Any, Trial] | None:
     return next(iter(misshapen + found), None)
 
 
-def pairs_of(attempt: Attempt, index: int) -> Pairs:
-    """One result on every case, or nothing unless it was an array of numbers on all of them."""
+def got_and_expected(attempt: Attempt, index: int) -> Pairs:
+    """The result at `index` on every case. Empty unless it is numbers on all of them."""
     pairs = []
     for trial in attempt.trials:
         both = [parts(attempt.exercise, v) for v in (trial.outcome.value, trial.problem.expected)]
@@ -114,8 +114,8 @@ def pairs_of(attempt: Attempt, index: int) -> Pairs:
     return pairs
 
 
-def always(pairs: Pairs, change: Callable[[Array], Array], tolerance: float) -> bool:
-    """Whether changing the second of each pair gives the first."""
+def holds_for_all(pairs: Pairs, change: Callable[[Array], Array], tolerance: float) -> bool:
+    """Whether `change` turns the second array of each pair into the first."""
     try:
         return bool(pairs) and all(close(a, np.asarray(change(b)), tolerance) for a, b in pairs)
     except (IndexError, ValueError):  # the change needs an axis that this result lacks
@@ -176,14 +176,14 @@ def wrong_shape(attempt: Attempt) -> Finding | None:
     if (part := first_wrong_part(attempt)) is None:
         return None
     index, got, expected, trial = part
-    what, tolerance = title(attempt, index), attempt.exercise.tolerance
+    what, tolerance = result_name(attempt, index), attempt.exercise.tolerance
     if shape_of(got) is not None and as_numbers(got) is None and as_numbers(expected) is not None:
         advice = "Look for text, None, or a method named but not called: a.sum for a.sum()."
         return Finding("not_numbers", f"{what} is not made of numbers.", advice, trial)
     if shape_of(got) == shape_of(expected):
         return None
     seen = f"{what} {described(got)}, but the expected one {described(expected)}."
-    pairs = pairs_of(attempt, index)
+    pairs = got_and_expected(attempt, index)
     if pairs and all(close(a.squeeze(), b.squeeze(), tolerance) for a, b in pairs):
         if np.ndim(got) < np.ndim(expected):
             return Finding(
@@ -197,9 +197,9 @@ def wrong_shape(attempt: Attempt) -> Finding | None:
             "changes nothing, and returns a new array that has to be kept."
         )
         return Finding("empty", seen, advice, trial)
-    for table, ordered in ((RESHAPED, pairs), (UNFINISHED, [(b, a) for a, b in pairs])):
+    for table, ordered in ((SHAPE_CHANGES, pairs), (MISSING_STEPS, [(b, a) for a, b in pairs])):
         for name, change, advice in table:
-            if always(ordered, change, tolerance):
+            if holds_for_all(ordered, change, tolerance):
                 return Finding(name, seen, advice, trial)
     advice = "Print the .shape of each value on the way, and find the first one that surprises you."
     if attempt.exercise.results[index] == attempt.exercise.steps:

@@ -1,4 +1,4 @@
-"""Diagnoses from the exercise's own small wrong implementations."""
+"""Diagnoses from `Exercise.mistakes`: name the one that the answer behaves like."""
 
 import functools
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from mlnotes.arrays import Array
-from mlnotes.checking import form
+from mlnotes.checking import shapes
 from mlnotes.checking.attempt import Attempt, Finding, Problem, Trial, agree, parts, well_formed
 from mlnotes.checking.exercise import Exercise, Mistake
 from mlnotes.checking.running import Outcome, run
@@ -21,7 +21,7 @@ def outcome_of(exercise: Exercise, mistake: Mistake, problem: Problem) -> Outcom
     return outcome
 
 
-def fingerprint(error: BaseException | None) -> tuple[type, set[str]]:
+def error_signature(error: BaseException | None) -> tuple[type, set[str]]:
     """An error's type and the sizes that it mentions, in whatever order the operands came."""
     return type(error), set(re.findall(r"\d+", str(error)))
 
@@ -35,14 +35,14 @@ def matching(exercise: Exercise, trials: Sequence[Trial]) -> Iterator[Mistake]:
     def alike(mistake: Mistake, trial: Trial) -> bool:
         yours, known = trial.outcome, outcome_of(exercise, mistake, trial.problem)
         if yours.error or known.error:
-            return fingerprint(yours.error) == fingerprint(known.error)
+            return error_signature(yours.error) == error_signature(known.error)
         return agree(exercise, yours.value, known.value, squeeze=True)
 
     if any(trial.outcome.error is None for trial in trials):
         yield from (m for m in exercise.mistakes if all(alike(m, trial) for trial in trials))
 
 
-def on_every_case(attempt: Attempt, observed: Finding) -> Finding | None:
+def known_mistake(attempt: Attempt, observed: Finding) -> Finding | None:
     """The mistake that the answer behaves like, and any other fault that is just as certain."""
     exercise, matches = attempt.exercise, matching(attempt.exercise, attempt.trials)
     if (mistake := next(matches, None)) is None:
@@ -53,12 +53,12 @@ def on_every_case(attempt: Attempt, observed: Finding) -> Finding | None:
         return parts(exercise, outcome_of(exercise, known, trial.problem).value) or []
 
     advice, mine = [mistake.advice], results(mistake)
-    if ... in mine:  # a second mistake may account for just the results that this one leaves open
+    if ... in mine:  # it says nothing about some results, and a second mistake may explain those
         rest = [part is not ... for part in mine]
         others = (m for m in matches if [part is ... for part in results(m)] == rest)
         advice += [f"Also: {other.advice}" for other in others][:1]
     if any(has_extra_axis(exercise, mistake, trial) for trial in attempt.trials):
-        advice.append(f"Also: there is {form.EXTRA_AXIS}")
+        advice.append(f"Also: there is {shapes.EXTRA_AXIS}")
     return replace(observed, name=mistake.name, advice="\n".join(advice))
 
 
@@ -72,8 +72,8 @@ def has_extra_axis(exercise: Exercise, mistake: Mistake, trial: Trial) -> bool:
     return any(yours > max(others) for yours, *others in axes)
 
 
-def where_it_works(attempt: Attempt) -> str:
-    """For an answer that breaks down on some cases, the one mistake that fits the rest."""
+def mistake_on_other_cases(attempt: Attempt) -> str:
+    """If some cases give no usable result: advice on the one mistake that fits the others."""
     exercise = attempt.exercise
     formed = [
         trial
@@ -86,9 +86,9 @@ def where_it_works(attempt: Attempt) -> str:
     return f"Also, on the other cases: {advice.pop()}" if len(advice) == 1 else ""
 
 
-def reshaped(attempt: Attempt, observed: Finding) -> Finding | None:
-    """A mistake whose result was then turned, flattened, added up or averaged."""
-    if len(attempt.exercise.results) > 1 or not (pairs := form.pairs_of(attempt, 0)):
+def reshaped_mistake(attempt: Attempt, observed: Finding) -> Finding | None:
+    """A mistake whose result was then transposed, flattened, added up or averaged."""
+    if len(attempt.exercise.results) > 1 or not (pairs := shapes.got_and_expected(attempt, 0)):
         return None
 
     def fits(mistake: Mistake, change: Callable[[Array], Array]) -> bool:
@@ -96,13 +96,13 @@ def reshaped(attempt: Attempt, observed: Finding) -> Finding | None:
             known = as_numbers(outcome_of(attempt.exercise, mistake, trial.problem).value)
             if known is None or known.shape != expected.shape:
                 return False
-            if not form.always([(got, known)], change, attempt.exercise.tolerance):
+            if not shapes.holds_for_all([(got, known)], change, attempt.exercise.tolerance):
                 return False
         return True
 
     found = {
         f"{mistake.advice}\nAlso: {words}": mistake.name
-        for change, words in form.AFTERWARDS
+        for change, words in shapes.LAST_STEPS
         for mistake in attempt.exercise.mistakes
         if fits(mistake, change)
     }

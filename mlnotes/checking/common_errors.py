@@ -2,7 +2,7 @@
 
 # (name, pattern, explanation); \1 is the pattern's first group. The pattern is sought in
 # "TypeName: message [operation]", where the operation is an operator such as *, or "call".
-USUAL = [
+COMMON_ERRORS = [
     (
         "placeholder_left",
         r"^NotImplementedError",

@@ -10,28 +10,28 @@ from types import FrameType
 import numpy as np
 
 from mlnotes.checking.attempt import Attempt, Finding, Problem
-from mlnotes.checking.surroundings import function_of, quoted
-from mlnotes.checking.usual_errors import USUAL
+from mlnotes.checking.bytecode import function_of, quote_line
+from mlnotes.checking.common_errors import COMMON_ERRORS
 
 
-def learner_frame(attempt: Attempt, error: BaseException) -> tuple[FrameType, int] | None:
-    """The last place in the learner's own code that the exception passed through."""
+def last_learner_frame(attempt: Attempt, error: BaseException) -> tuple[FrameType, int] | None:
+    """The last frame of the learner's own code in the traceback, with its line number."""
     function = function_of(attempt.answer)
     frames = list(traceback.walk_tb(error.__traceback__))[1:]
     own = [at for at in frames if function and at[0].f_globals is function.__globals__]
     return own[-1] if own else None
 
 
-def line_at(place: tuple[FrameType, int]) -> str:
+def source_line(place: tuple[FrameType, int]) -> str:
     return linecache.getline(place[0].f_code.co_filename, place[1]).strip()
 
 
-def where(attempt: Attempt, error: BaseException) -> list[str]:
+def locate(attempt: Attempt, error: BaseException) -> list[str]:
     """The learner's line, and the shapes of the arrays in it."""
-    if (place := learner_frame(attempt, error)) is None:
+    if (place := last_learner_frame(attempt, error)) is None:
         return []
-    frame, line = place[0], line_at(place)
-    lines = [quoted(frame.f_code, place[1])]
+    frame, line = place[0], source_line(place)
+    lines = [quote_line(frame.f_code, place[1])]
     words = dict.fromkeys(re.findall(r"(?<![.\w])[^\W\d]\w*", line) if line else frame.f_locals)
     values = {word: frame.f_locals.get(word, frame.f_globals.get(word)) for word in words}
     shapes = [f"{name} is {a.shape}" for name, a in values.items() if isinstance(a, np.ndarray)]
@@ -59,7 +59,7 @@ def operation(error: BaseException, frame: FrameType | None) -> str:
 
 
 def ones_added(problem: Problem, error: BaseException) -> str | None:
-    """The argument that came with a column of ones, if the answer holds it with a second one."""
+    """The argument that already had a column of ones, if the answer has given it a second."""
     frames = list(traceback.walk_tb(error.__traceback__))[1:]
     held = [a for frame, _ in frames for a in frame.f_locals.values() if isinstance(a, np.ndarray)]
     for name, given in problem.case.items():
@@ -91,9 +91,9 @@ def raised(attempt: Attempt) -> Finding | None:
     if (error := trial.outcome.error) is None:
         return None
     message = f"{type(error).__name__}: {error}".strip().splitlines()[0][:300].rstrip(": ")
-    name, advice, place = "exception", "", learner_frame(attempt, error)
+    name, advice, place = "exception", "", last_learner_frame(attempt, error)
     described = f"{message} [{operation(error, place[0] if place else None)}]"
-    for usual, pattern, explanation in USUAL:
+    for usual, pattern, explanation in COMMON_ERRORS:
         if match := re.search(pattern, described):
             name, advice = usual, match.expand(explanation)
             break
@@ -111,5 +111,5 @@ def raised(attempt: Attempt) -> Finding | None:
             "np.max(a, b) finds the largest entry of a, and reads b as an axis. To compare two "
             "things entry by entry, use np.maximum (or np.minimum)."
         )
-    lines = [*where(attempt, error), advice]
+    lines = [*locate(attempt, error), advice]
     return Finding(name, f"it stopped with {message}", "\n".join(filter(None, lines)), trial)

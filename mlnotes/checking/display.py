@@ -8,8 +8,8 @@ from mlnotes.checking.values import like
 from mlnotes.checking.verdict import Verdict
 
 # A blank exercise has to raise, or nbgrader would give it full marks, and JupyterLab paints
-# whatever is raised red. This repaints the one cell; without it the words are the same.
-CALM = """<style class="mlnotes-calm">
+# whatever is raised red. This style paints that one output grey.
+NOT_STARTED_STYLE = """<style class="mlnotes-calm">
 .jp-OutputArea:has(.mlnotes-calm) .jp-RenderedText[data-mime-type='application/vnd.jupyter.stderr']
   {background: var(--jp-layout-color2)}
 .jp-OutputArea-child:has(.mlnotes-calm) {display: none}
@@ -46,13 +46,13 @@ def in_notebook() -> bool:
 
 
 def illustrate(exercise: object, verdict: Verdict) -> None:
-    """In a notebook, prepare for a failure's text: calm its colour, or draw the two curves."""
+    """In a notebook, show what goes above a failure's text: the grey style, or two curves."""
     if not in_notebook():
         return
     from IPython.display import display
 
     if verdict.mistake == "not_started":
-        display({"text/html": CALM, "text/plain": ""}, raw=True)
+        display({"text/html": NOT_STARTED_STYLE, "text/plain": ""}, raw=True)
     elif isinstance(exercise, Exercise) and (figure := curves(exercise, verdict)):
         display(figure)
 

@@ -54,11 +54,11 @@ def two_parameters_only(attempt: Attempt) -> Finding | None:
 
 
 def ignores_rows(attempt: Attempt) -> Finding | None:
-    """Some rows, which do matter, can be replaced without changing the answer's result."""
+    """The answer leaves out rows: replacing one changes the reference's result alone."""
     exercise, table = attempt.exercise, table_of(attempt)
     if table is None or exercise.judge:
         return None
-    verdicts, per_row = set(), False
+    patterns_seen, per_row = set(), False
     for trial in [t for t in attempt.trials if 4 <= len(t.problem.case[table]) <= 30][-2:]:
         case, m = trial.problem.case, len(trial.problem.case[table])
         used, per_row = [], (shape_of(trial.problem.expected) or ())[:1] == (m,)
@@ -74,8 +74,8 @@ def ignores_rows(attempt: Attempt) -> Finding | None:
             if outcome.value != trial.outcome.value:
                 used.append(row)
         patterns = [[0], [m - 1], list(range(1, m)), list(range(m - 1))]
-        verdicts.add(patterns.index(used) if used in patterns else None)
-    if len(verdicts) != 1 or (pattern := verdicts.pop()) is None:
+        patterns_seen.add(patterns.index(used) if used in patterns else None)
+    if len(patterns_seen) != 1 or (pattern := patterns_seen.pop()) is None:
         return None
     return [
         Finding(
@@ -119,7 +119,8 @@ def stops_early(attempt: Attempt) -> Finding | None:
         if len(got) >= len(expected) or not close(got, expected[: len(got)], exercise.tolerance):
             return None
         taken.append(f"{len(got)} of the {len(expected)} steps")
-    if len(attempt.wrong) > len(attempt.trials) - 2:  # so a test of the values is not the cause
+    # A test of convergence lets some cases run to their end. A loop that is too short does not.
+    if len(attempt.wrong) > len(attempt.trials) - 2:
         return None
     return Finding(
         "stops_early",
@@ -139,7 +140,7 @@ def variations(value: Any) -> list[Any]:
 
 
 def unused_argument(attempt: Attempt) -> Finding | None:
-    """An argument that matters can be changed on every case, and the result stays the same."""
+    """The answer ignores an argument: changing it moves the reference's result alone."""
     exercise = attempt.exercise
     for name in exercise.parameters:
         varied = [
