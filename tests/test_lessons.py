@@ -8,7 +8,7 @@ import pytest
 
 from mlnotes import exercises
 from mlnotes.checking import Quiz
-from mlnotes.course.authoring import editions
+from mlnotes.course.authoring import build_lesson
 from mlnotes.course.lessons import blank, lesson_names, solution
 from mlnotes.course.outputs import execute
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
@@ -33,7 +33,7 @@ def test_each_lesson_has_a_source_an_edition_and_a_file_of_exercises():
 @each_lesson
 def test_the_edition_is_what_the_source_builds(lesson):
     paths = [folder / f"{lesson}.ipynb" for folder in (SOLUTIONS, NOTEBOOKS)]
-    assert editions(paths[0], run=False) == tuple(p.read_text(encoding="utf-8") for p in paths)
+    assert build_lesson(paths[0], run=False) == tuple(p.read_text(encoding="utf-8") for p in paths)
 
 
 @each_lesson

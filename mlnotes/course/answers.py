@@ -8,13 +8,15 @@ failing that, their unfinished attempt.
 import re
 from bisect import bisect_right
 
-from mlnotes.course.marks import saved_marks
-from mlnotes.course.matching import Piece
-from mlnotes.course.outline import Place
-from mlnotes.course.source import parse
+from mlnotes.course.analysis import parse
+from mlnotes.course.cells import saved_checks
+from mlnotes.course.matching import LearnerCell
+from mlnotes.course.outline import LessonCell
 
 
-def choose_answers(pieces: list[Piece], places: list[Place]) -> dict[Place, Piece]:
+def choose_answers(
+    pieces: list[LearnerCell], places: list[LessonCell]
+) -> dict[LessonCell, LearnerCell]:
     """The learner's answer for each place that has one."""
     typed = [piece for piece in pieces if not piece.given]
     exercises = [place for place in places if place.role == "answer"]
@@ -34,7 +36,7 @@ def choose_answers(pieces: list[Piece], places: list[Place]) -> dict[Place, Piec
     return answers
 
 
-def is_attempt(piece: Piece, place: Place) -> bool:
+def is_attempt(piece: LearnerCell, place: LessonCell) -> bool:
     """Whether the piece began as this answer's cell, or defines what the exercise asks for."""
     if piece.origin is place:
         return True
@@ -48,7 +50,7 @@ def is_attempt(piece: Piece, place: Place) -> bool:
     return theirs.function or (theirs.assignment and asked is not None and asked.assignment)
 
 
-def is_finished(piece: Piece, place: Place) -> bool:
+def is_finished(piece: LearnerCell, place: LessonCell) -> bool:
     """Whether running the piece would give the exercise something to check."""
     if place.cell["cell_type"] != "code":
         return True
@@ -60,7 +62,9 @@ def is_finished(piece: Piece, place: Place) -> bool:
     return definition is not None and not definition.stub
 
 
-def _in_force(finished: list[Piece], pieces: list[Piece], place: Place) -> Piece:
+def _in_force(
+    finished: list[LearnerCell], pieces: list[LearnerCell], place: LessonCell
+) -> LearnerCell:
     """The definition that the first check to have passed sees; or else the lesson's own check."""
     if len(finished) == 1:
         return finished[0]
@@ -73,13 +77,15 @@ def _in_force(finished: list[Piece], pieces: list[Piece], place: Place) -> Piece
             call.search(piece.source) or (piece.given and place.test and piece.origin is place.test)
         )
     ]
-    passed = [piece for piece in checks if saved_marks(piece.cell).get(place.label) == "passed"]
+    passed = [piece for piece in checks if saved_checks(piece.cell).get(place.label) == "passed"]
     lessons_own = [piece for piece in checks if piece.origin is place.test]
     reached = (passed or lessons_own or checks or finished[-1:])[0].order
     return finished[bisect_right(finished, reached, key=lambda piece: piece.order) - 1]
 
 
-def _draft(attempts: list[Piece], place: Place, answers: dict[Place, Piece]) -> Piece | None:
+def _draft(
+    attempts: list[LearnerCell], place: LessonCell, answers: dict[LessonCell, LearnerCell]
+) -> LearnerCell | None:
     """The best of attempts that do not run: one that names the function, in the answer's cell."""
     free = [
         piece
@@ -93,7 +99,7 @@ def _draft(attempts: list[Piece], place: Place, answers: dict[Place, Piece]) -> 
     )
 
 
-def _by_position(pieces: list[Piece], place: Place) -> Piece | None:
+def _by_position(pieces: list[LearnerCell], place: LessonCell) -> LearnerCell | None:
     """An answer with no label and no name to know it by: the cell that stands where it should."""
     last, standing = -1, []
     for piece in pieces:

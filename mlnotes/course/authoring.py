@@ -9,7 +9,7 @@ from nbgrader.nbgraderformat import ValidationError
 from mlnotes.course.edition import learner_edition
 from mlnotes.course.lessons import PATTERN, CourseError
 from mlnotes.course.outputs import execute, lighten
-from mlnotes.course.stamping import stamp
+from mlnotes.course.roles import stamp
 from mlnotes.course.storage import write
 
 
@@ -29,7 +29,7 @@ def build(root: Path, only: list[str], run: bool) -> list[str]:
     chosen = [path for path in sources if path.name.startswith(starts or "")]
     files = {}
     for path in chosen:
-        files[path], files[root / "notebooks" / path.name] = editions(path, run)
+        files[path], files[root / "notebooks" / path.name] = build_lesson(path, run)
     (root / "notebooks").mkdir(exist_ok=True)
     for path, text in files.items():
         if not path.exists() or path.read_text(encoding="utf-8") != text:
@@ -40,7 +40,7 @@ def build(root: Path, only: list[str], run: bool) -> list[str]:
     return [path.stem for path in chosen]
 
 
-def editions(path: Path, run: bool) -> tuple[str, str]:
+def build_lesson(path: Path, run: bool) -> tuple[str, str]:
     """The text of a lesson's source, tidied, and of its learner's edition."""
     try:
         source = nbformat.read(path, as_version=4)

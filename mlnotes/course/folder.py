@@ -9,8 +9,8 @@ import nbformat
 from nbformat import NotebookNode
 
 from mlnotes.course import storage, tabs, ticks
+from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.course.lessons import PATTERN, CourseError
-from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
 from mlnotes.course.rebuild import rebuild
 from mlnotes.course.recognition import recognize
@@ -153,7 +153,7 @@ def _update_file(path: Path, notebook: NotebookNode, edition: NotebookNode, forc
 def _substance(notebook: NotebookNode) -> list[tuple]:
     """What an update can change, leaving out what editors rewrite whenever they save."""
     return [
-        (cell.cell_type, cell.source, grading(cell), cell.metadata.get("tags") or [])
+        (cell.cell_type, cell.source, nbgrader_metadata(cell), cell.metadata.get("tags") or [])
         for cell in notebook.cells
     ]
 

@@ -108,7 +108,9 @@ def _config(url: str, nbgrader: bool) -> Config:
 def _write_defaults(folder: Path, nbgrader: bool) -> None:
     """Write what Jupyter reads only from files: the kernel, and the settings of the page."""
     kernel = folder / "kernels" / "python3"  # found before any other `python3`
-    write_kernel_spec(kernel, extra_arguments=[] if nbgrader else ["--ext=mlnotes.course.kernel"])
+    write_kernel_spec(
+        kernel, extra_arguments=[] if nbgrader else ["--ext=mlnotes.course.kernel_extension"]
+    )
     disabled = {"@jupyterlab/extensionmanager-extension": True, "@jupyter/nbgrader": not nbgrader}
     page = {"disabledExtensions": disabled, "buildCheck": False}
     (folder / "labconfig").mkdir()

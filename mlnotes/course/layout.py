@@ -1,14 +1,17 @@
 """Decide where the learner's own cells stand among the cells of the lesson."""
 
+from mlnotes.course.analysis import needed, parse
 from mlnotes.course.answers import is_attempt, is_finished
-from mlnotes.course.matching import Piece
-from mlnotes.course.outline import Place
-from mlnotes.course.source import needed, parse
+from mlnotes.course.matching import LearnerCell
+from mlnotes.course.outline import LessonCell
 
 
 def lay_out(
-    pieces: list[Piece], places: list[Place], answers: dict[Place, Piece], own: list[Piece]
-) -> dict[Piece, int]:
+    pieces: list[LearnerCell],
+    places: list[LessonCell],
+    answers: dict[LessonCell, LearnerCell],
+    own: list[LearnerCell],
+) -> dict[LearnerCell, int]:
     """For each of their own cells, the index of the place that it follows, or -1."""
     follows = _where_they_were(pieces, places, answers, set(own))
     code = [piece for piece in own if piece.runs]
@@ -31,7 +34,7 @@ def lay_out(
     return follows
 
 
-def _undoes(piece: Piece, place: Place) -> bool:
+def _undoes(piece: LearnerCell, place: LessonCell) -> bool:
     """Whether the piece is a draft that would spoil the answer by running after it."""
     definition = piece.code.definition(place.names)
     if definition is None:
@@ -40,8 +43,11 @@ def _undoes(piece: Piece, place: Place) -> bool:
 
 
 def _where_they_were(
-    pieces: list[Piece], places: list[Place], answers: dict[Place, Piece], own: set[Piece]
-) -> dict[Piece, int]:
+    pieces: list[LearnerCell],
+    places: list[LessonCell],
+    answers: dict[LessonCell, LearnerCell],
+    own: set[LearnerCell],
+) -> dict[LearnerCell, int]:
     traced = {piece.origin for piece in pieces}
     untraced = {piece: place for place, piece in answers.items() if place not in traced}
     missing = {place.index for place in places if place not in traced and place not in answers}
@@ -60,7 +66,9 @@ def _where_they_were(
     return follows
 
 
-def _past_restored(piece: Piece, last: int, places: list[Place], missing: set[int]) -> int:
+def _past_restored(
+    piece: LearnerCell, last: int, places: list[LessonCell], missing: set[int]
+) -> int:
     """Step over restored demonstrations that the piece relies on, or is their version of."""
     index = last + 1
     while index in missing:

@@ -6,24 +6,25 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 
+from mlnotes.course.analysis import Code, needed, parse
+from mlnotes.course.cells import nbgrader_metadata, normalized
 from mlnotes.course.lessons import grade_ids
-from mlnotes.course.outline import Place, grading, plain
-from mlnotes.course.source import Code, needed, parse
+from mlnotes.course.outline import LessonCell
 
 
 @dataclass(eq=False)
-class Piece:
+class LearnerCell:
     """A cell of the learner's notebook, or a part of one that was merged."""
 
     cell: NotebookNode
     source: str
-    origin: Place | None = None  # the edition's cell that it began as
+    origin: LessonCell | None = None  # the edition's cell that it began as
     given: bool = False  # all its text came with a lesson, of this edition or an older one
     order: int = 0
 
     @cached_property
     def text(self) -> str:
-        return plain(self.source)
+        return normalized(self.source)
 
     @cached_property
     def code(self) -> Code:
@@ -42,9 +43,9 @@ class Piece:
         return bool(self.cell["cell_type"] == "code")
 
 
-def match(notebook: NotebookNode, places: list[Place]) -> list[Piece]:
+def match(notebook: NotebookNode, places: list[LessonCell]) -> list[LearnerCell]:
     """The notebook's cells in order, with merged ones taken apart and split answers joined."""
-    pieces = [Piece(cell, cell["source"]) for cell in notebook["cells"]]
+    pieces = [LearnerCell(cell, cell["source"]) for cell in notebook["cells"]]
     _trace_by_label(pieces, places)
     _trace_by_text(pieces, places)
     for piece in pieces:
@@ -62,20 +63,20 @@ def match(notebook: NotebookNode, places: list[Place]) -> list[Piece]:
 
 def labels(cell: NotebookNode) -> list[str]:
     """The identifiers that a cell carries. Colab keeps a cell's id in its metadata."""
-    found = grading(cell).get("grade_id"), cell.get("id"), cell["metadata"].get("id")
+    found = nbgrader_metadata(cell).get("grade_id"), cell.get("id"), cell["metadata"].get("id")
     return [label for label in found if isinstance(label, str)]
 
 
-def _trace_by_label(pieces: list[Piece], places: list[Place]) -> None:
+def _trace_by_label(pieces: list[LearnerCell], places: list[LessonCell]) -> None:
     by_label = {place.label: place for place in places}
     for piece in pieces:
         known = [by_label[label] for label in labels(piece.cell) if label in by_label]
         piece.origin = known[0] if known else None
 
 
-def _trace_by_text(pieces: list[Piece], places: list[Place]) -> None:
+def _trace_by_text(pieces: list[LearnerCell], places: list[LessonCell]) -> None:
     traced = {piece.origin for piece in pieces}
-    free: dict[str, list[Place]] = {}
+    free: dict[str, list[LessonCell]] = {}
     for place in places:
         if place not in traced:
             free.setdefault(place.text, []).append(place)
@@ -88,7 +89,7 @@ def _trace_by_text(pieces: list[Piece], places: list[Place]) -> None:
             last = piece.origin.index
 
 
-def _is_given(piece: Piece) -> bool:
+def _is_given(piece: LearnerCell) -> bool:
     """Whether the piece holds nothing that the learner typed."""
     origin = piece.origin
     if origin and (piece.text == origin.text or piece.source == origin.cell["source"]):
@@ -101,13 +102,15 @@ def _is_given(piece: Piece) -> bool:
         return True  # half of a split cell
     if origin and origin.role != "answer" and f"\n{piece.text}\n" in f"\n{origin.text}\n":
         return True
-    if grading(piece.cell).get("solution"):  # a checksum may have been taken of a solved cell
+    if nbgrader_metadata(piece.cell).get(
+        "solution"
+    ):  # a checksum may have been taken of a solved cell
         blank = any(s.stub for s in piece.code.statements) or piece.text == "YOUR ANSWER HERE"
         return blank and _has_its_checksum(piece.cell)
     return _has_its_checksum(piece.cell)
 
 
-def _claim_pasted(pieces: list[Piece], places: list[Place]) -> None:
+def _claim_pasted(pieces: list[LearnerCell], places: list[LessonCell]) -> None:
     """A released cell that this edition lacks is left from an older one, or was pasted in.
 
     It is the learner's to keep if it comes from another lesson, or if their code relies on it.
@@ -127,7 +130,7 @@ def _claim_pasted(pieces: list[Piece], places: list[Place]) -> None:
 
 def _has_its_checksum(cell: NotebookNode) -> bool:
     """Whether the cell is as nbgrader released it, in whichever edition."""
-    checksum = grading(cell).get("checksum")
+    checksum = nbgrader_metadata(cell).get("checksum")
     if not checksum:
         return False
     from nbgrader.utils import compute_checksum  # slow to import, and seldom needed
@@ -138,22 +141,22 @@ def _has_its_checksum(cell: NotebookNode) -> bool:
         return False
 
 
-def _joined(pieces: list[Piece], names: frozenset[str]) -> list[Piece]:
+def _joined(pieces: list[LearnerCell], names: frozenset[str]) -> list[LearnerCell]:
     """The pieces, with each answer that was split inside its function made whole again."""
-    whole: list[Piece] = []
+    whole: list[LearnerCell] = []
     for piece in pieces:
         if whole and _continues(whole[-1], piece, names):
             head = whole.pop()
             cell = NotebookNode(head.cell)
             cell["outputs"] = head.cell["outputs"] + piece.cell["outputs"]
             source = head.source.rstrip("\n") + "\n" + piece.source
-            piece = Piece(cell, source, head.origin or piece.origin)
+            piece = LearnerCell(cell, source, head.origin or piece.origin)
             piece.given = _is_given(piece) and piece.text == getattr(piece.origin, "text", None)
         whole.append(piece)
     return whole
 
 
-def _continues(head: Piece, tail: Piece, names: frozenset[str]) -> bool:
+def _continues(head: LearnerCell, tail: LearnerCell, names: frozenset[str]) -> bool:
     if not (head.runs and tail.runs and tail.text.startswith((" ", "\t"))):
         return False
     if head.origin and head.origin is tail.origin:
@@ -162,21 +165,23 @@ def _continues(head: Piece, tail: Piece, names: frozenset[str]) -> bool:
     return bool(ends_function and head.binds & names and "def " not in tail.text)
 
 
-def _unmerged(piece: Piece, missing: list[Place], names: frozenset[str]) -> list[Piece]:
+def _unmerged(
+    piece: LearnerCell, missing: list[LessonCell], names: frozenset[str]
+) -> list[LearnerCell]:
     """The piece, cut apart where it holds the whole text of cells that the notebook lacks."""
     if piece.given or not missing:
         return [piece]
-    parts: list[Piece] = []
+    parts: list[LearnerCell] = []
     rest = f"\n{piece.text}\n"
     for place in missing:
         before, found, after = rest.partition(f"\n{place.text}\n")
         if found and not after.lstrip("\n").startswith((" ", "\t")):
-            parts.append(Piece(piece.cell, before.strip("\n")))
+            parts.append(LearnerCell(piece.cell, before.strip("\n")))
             said = {"outputs": piece.cell.get("outputs", [])} if place.role == "test" else {}
             given = NotebookNode({**place.cell, **said})
-            parts.append(Piece(given, given["source"], place, given=True))
+            parts.append(LearnerCell(given, given["source"], place, given=True))
             rest = f"\n{after}"
-    parts.append(Piece(piece.cell, rest.strip("\n")))
+    parts.append(LearnerCell(piece.cell, rest.strip("\n")))
     theirs = [part for part in parts if not part.given and part.text]
     roles = {part.origin.role for part in parts if part.origin}
     answers = any(part.binds & names for part in theirs)

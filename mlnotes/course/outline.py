@@ -1,20 +1,17 @@
 """The places in a lesson: its prose, demonstrations, answers and tests."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Literal
+from typing import Literal
 
 from nbformat import NotebookNode
 
-from mlnotes.course.source import parse
-
-_HIDDEN = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)(?:END \1.*\n?|\Z)", re.MULTILINE)
+from mlnotes.course.analysis import parse
+from mlnotes.course.cells import as_given, nbgrader_metadata
 
 
 @dataclass(eq=False)
-class Place:
+class LessonCell:
     """One cell of the edition."""
 
     index: int
@@ -24,7 +21,7 @@ class Place:
     role: Literal["prose", "demonstration", "answer", "test"]
     text: str  # as the learner was given it, made plain
     names: frozenset[str] = frozenset()  # what an answer defines, and no other answer does
-    test: "Place | None" = None  # the first test after an answer
+    test: "LessonCell | None" = None  # the first test after an answer
 
     @property
     def name(self) -> str:
@@ -34,29 +31,7 @@ class Place:
         return min(self.names, default=f"no. {self.index + 1}")
 
 
-def grading(cell: NotebookNode) -> dict[str, Any]:
-    """The cell's nbgrader metadata, which is empty if it has none."""
-    metadata = cell["metadata"].get("nbgrader")
-    return metadata if isinstance(metadata, dict) else {}
-
-
-def plain(source: str) -> str:
-    """`source` without the white space that editors change."""
-    return "\n".join(line.rstrip() for line in source.splitlines()).strip("\n")
-
-
-def without_hidden(source: str) -> str:
-    """`source` less its hidden tests and mark schemes, which only the instructor sees."""
-    return _HIDDEN.sub("", source) if "BEGIN " in source else source
-
-
-@lru_cache(maxsize=4096)
-def as_given(source: str) -> str:
-    """The plain text of an edition's cell, as the learner was given it."""
-    return plain(without_hidden(source))
-
-
-def outline(edition: NotebookNode) -> list[Place]:
+def outline(edition: NotebookNode) -> list[LessonCell]:
     """A place for each cell of `edition`."""
     places = [_place(index, cell) for index, cell in enumerate(edition["cells"])]
     owners = Counter(name for place in places for name in place.names)
@@ -70,11 +45,11 @@ def outline(edition: NotebookNode) -> list[Place]:
     return places
 
 
-def _place(index: int, cell: NotebookNode) -> Place:
-    marks, is_code = grading(cell), cell["cell_type"] == "code"
+def _place(index: int, cell: NotebookNode) -> LessonCell:
+    marks, is_code = nbgrader_metadata(cell), cell["cell_type"] == "code"
     cell_id = cell.get("id") or f"lesson-{index}"
     label = marks.get("grade_id") or cell_id
-    place = Place(index, cell, cell_id, label, "prose", as_given(cell["source"]))
+    place = LessonCell(index, cell, cell_id, label, "prose", as_given(cell["source"]))
     if marks.get("solution"):
         place.role = "answer"
         place.names = _asked_for(cell["source"], label) if is_code else frozenset()

@@ -12,8 +12,8 @@ from urllib.parse import quote
 from nbformat import NotebookNode
 
 from mlnotes.course import ticks
+from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.course.folder import editions, lesson_of, notebooks_in
-from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
 from mlnotes.exercises import session
 
@@ -185,8 +185,8 @@ def _lesson(name: str, edition: NotebookNode, file: str, marks: dict[str, str]) 
     for cell in edition.cells:
         if cell.cell_type == "markdown":
             anchor = _anchor(cell)
-        elif grading(cell).get("solution"):
-            exercise = grading(cell)["grade_id"]
+        elif nbgrader_metadata(cell).get("solution"):
+            exercise = nbgrader_metadata(cell)["grade_id"]
             steps.append(Step(exercise, anchor, marks.get(exercise, "not started")))
     headings = _headings(edition.cells[0])
     title = re.sub(r"^(Lesson )?\d+\W+", "", headings[0]) if headings else name

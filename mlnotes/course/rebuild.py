@@ -10,11 +10,12 @@ from itertools import count
 
 from nbformat import NotebookNode, from_dict
 
+from mlnotes.course.analysis import excerpt
 from mlnotes.course.answers import choose_answers, is_attempt, is_finished
+from mlnotes.course.cells import nbgrader_metadata, normalized
 from mlnotes.course.layout import lay_out
-from mlnotes.course.matching import Piece, labels, match
-from mlnotes.course.outline import Place, grading, outline, plain
-from mlnotes.course.source import excerpt
+from mlnotes.course.matching import LearnerCell, labels, match
+from mlnotes.course.outline import LessonCell, outline
 
 _VALID_ID = re.compile(r"[a-zA-Z0-9_-]{1,64}")
 _PASSES = 4
@@ -42,7 +43,9 @@ def rebuild(notebook: NotebookNode, edition: NotebookNode) -> Rebuilt:
     return Rebuilt(notebook, list(dict.fromkeys(notes)), rebuilt.added)
 
 
-def _rebuild_once(notebook: NotebookNode, edition: NotebookNode, places: list[Place]) -> Rebuilt:
+def _rebuild_once(
+    notebook: NotebookNode, edition: NotebookNode, places: list[LessonCell]
+) -> Rebuilt:
     pieces = match(notebook, places)
     answers = choose_answers(pieces, places)
     own = _own_pieces(pieces, answers)
@@ -70,9 +73,11 @@ def _rebuild_once(notebook: NotebookNode, edition: NotebookNode, places: list[Pl
     return Rebuilt(rebuilt, _notes(pieces, places, answers, own), added)
 
 
-def _own_pieces(pieces: list[Piece], answers: dict[Place, Piece]) -> list[Piece]:
+def _own_pieces(
+    pieces: list[LearnerCell], answers: dict[LessonCell, LearnerCell]
+) -> list[LearnerCell]:
     """What the learner added or changed, other than their answers."""
-    own: list[Piece] = []
+    own: list[LearnerCell] = []
     seen = set()
     for piece in pieces:
         origin = piece.origin
@@ -99,7 +104,9 @@ def _cell(kind: str, source: str, metadata: Mapping, saved: NotebookNode) -> Not
     return cell
 
 
-def _lesson_cell(place: Place, answers: dict[Place, Piece], same: Piece | None) -> NotebookNode:
+def _lesson_cell(
+    place: LessonCell, answers: dict[LessonCell, LearnerCell], same: LearnerCell | None
+) -> NotebookNode:
     source, saved = place.cell["source"], place.cell
     if answer := answers.get(place):
         homes = [other for other, piece in answers.items() if piece is answer]
@@ -114,18 +121,21 @@ def _lesson_cell(place: Place, answers: dict[Place, Piece], same: Piece | None) 
     return cell
 
 
-def _own_cell(piece: Piece) -> NotebookNode:
+def _own_cell(piece: LearnerCell) -> NotebookNode:
     source, origin = piece.source, piece.origin
     if origin and origin.role == "prose" and not piece.runs:  # keep the paragraphs they changed
         lesson = set(origin.text.split("\n\n"))
-        source = "\n\n".join(p for p in source.split("\n\n") if plain(p) not in lesson)
-    dropped = (*_LOCKS, "id", "tags") if origin or grading(piece.cell) else _LOCKS
+        source = "\n\n".join(p for p in source.split("\n\n") if normalized(p) not in lesson)
+    dropped = (*_LOCKS, "id", "tags") if origin or nbgrader_metadata(piece.cell) else _LOCKS
     metadata = {key: value for key, value in piece.cell["metadata"].items() if key not in dropped}
     return _cell(piece.cell["cell_type"], source, metadata, piece.cell)
 
 
 def _notes(
-    pieces: list[Piece], places: list[Place], answers: dict[Place, Piece], own: list[Piece]
+    pieces: list[LearnerCell],
+    places: list[LessonCell],
+    answers: dict[LessonCell, LearnerCell],
+    own: list[LearnerCell],
 ) -> list[str]:
     notes = []
     traced = {piece.origin for piece in pieces}
@@ -142,7 +152,7 @@ def _notes(
         if any(is_attempt(piece, place) and is_finished(piece, place) for piece in own):
             notes.append(f"{place.name} has several answers. The others are kept as added cells.")
     for piece in own:
-        marks = grading(piece.cell)
+        marks = nbgrader_metadata(piece.cell)
         left_over = piece.origin is None and piece.source == piece.cell["source"]
         if left_over and marks.get("solution"):
             notes.append(

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from nbformat import NotebookNode
 
+from mlnotes.course.cells import as_given, nbgrader_metadata, normalized
 from mlnotes.course.matching import labels
-from mlnotes.course.outline import as_given, grading, plain
 
 _DEFINED = re.compile(r"^(?:def +|(?=\w+ *= *[\"']))(\w+)", re.MULTILINE)
 
@@ -27,7 +27,7 @@ def resemblance(
     """A score for each edition of whose cells `notebook` holds at least that `share`."""
     clues: set[str] = set()
     for cell in notebook["cells"]:
-        clues.update(labels(cell), [plain(cell["source"])], _DEFINED.findall(cell["source"]))
+        clues.update(labels(cell), [normalized(cell["source"])], _DEFINED.findall(cell["source"]))
     found = {
         name: [hits for cell in edition["cells"] if (hits := _clues(cell) & clues)]
         for name, edition in editions.items()
@@ -43,6 +43,6 @@ def resemblance(
 
 
 def _clues(cell: NotebookNode) -> set[str]:
-    marks = grading(cell)
+    marks = nbgrader_metadata(cell)
     names = _DEFINED.findall(cell["source"]) if marks.get("solution") else []
     return {as_given(cell["source"]), marks.get("grade_id", ""), *names} - {""}

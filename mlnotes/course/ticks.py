@@ -11,8 +11,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from mlnotes.course import storage
-from mlnotes.course.marks import saved_marks
-from mlnotes.course.outline import grading, plain
+from mlnotes.course.cells import nbgrader_metadata, normalized, saved_checks
 
 _FILE = Path(storage.PRIVATE, "passed.txt")
 
@@ -20,17 +19,17 @@ _FILE = Path(storage.PRIVATE, "passed.txt")
 def verdicts(notebook: NotebookNode) -> dict[str, str]:
     """What each check said: the lesson's own, or else one that the learner ran elsewhere."""
     marks = {}
-    for cell in sorted(notebook.cells, key=lambda cell: bool(grading(cell).get("grade"))):
-        marks.update({n: s for n, s in saved_marks(cell).items() if s != "not started"})
+    for cell in sorted(notebook.cells, key=lambda cell: bool(nbgrader_metadata(cell).get("grade"))):
+        marks.update({n: s for n, s in saved_checks(cell).items() if s != "not started"})
     return marks
 
 
 def fingerprints(notebook: NotebookNode) -> dict[str, str]:
     """For each exercise, a word that changes whenever its answer cell does."""
     answers = {
-        str(marks.get("grade_id")): plain(cell.source)
+        str(marks.get("grade_id")): normalized(cell.source)
         for cell in notebook.cells
-        if (marks := grading(cell)).get("solution")
+        if (marks := nbgrader_metadata(cell)).get("solution")
     }
     return {
         name: hashlib.sha256(ascii((name, answer)).encode()).hexdigest()[:16]

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from mlnotes.course.outline import grading
-from mlnotes.course.source import parse
-from mlnotes.grading.running.jobs import Model
+from mlnotes.course.analysis import parse
+from mlnotes.course.cells import nbgrader_metadata
+from mlnotes.grading.running.jobs import ModelAnswers
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,13 @@ class Assignment:
         return {grade_id(c): c.source for c in self.edition.cells if is_test(c)}
 
     @cached_property
-    def model(self) -> Model | None:
+    def model(self) -> ModelAnswers | None:
         cells = [
             NotebookNode(cell, source=self.solutions.get(grade_id(cell), cell.source))
             for cell in self.edition.cells
         ]
         names = frozenset(name for text in self.solutions.values() for name in parse(text).binds)
-        return Model(NotebookNode(cells=cells), names) if self.solutions else None
+        return ModelAnswers(NotebookNode(cells=cells), names) if self.solutions else None
 
     @cached_property
     def blanks(self) -> dict[str, str]:
@@ -66,19 +66,23 @@ class Assignment:
 
 
 def grade_id(cell: NotebookNode) -> str:
-    return grading(cell).get("grade_id", "")
+    return nbgrader_metadata(cell).get("grade_id", "")
 
 
 def is_answer(cell: NotebookNode) -> bool:
-    return bool(grading(cell).get("solution"))
+    return bool(nbgrader_metadata(cell).get("solution"))
 
 
 def is_marked(cell: NotebookNode) -> bool:
-    return bool((marks := grading(cell)).get("grade") or marks.get("task"))
+    return bool((marks := nbgrader_metadata(cell)).get("grade") or marks.get("task"))
 
 
 def is_test(cell: NotebookNode) -> bool:
-    return cell["cell_type"] == "code" and bool(grading(cell).get("grade")) and not is_answer(cell)
+    return (
+        cell["cell_type"] == "code"
+        and bool(nbgrader_metadata(cell).get("grade"))
+        and not is_answer(cell)
+    )
 
 
 def marked_cells(
@@ -95,7 +99,7 @@ def marked_cells(
         if is_answer(cell):
             fresh.append(index)
         if is_marked(cell):
-            answers, fresh = fresh or ([] if grading(cell).get("task") else answers), []
+            answers, fresh = fresh or ([] if nbgrader_metadata(cell).get("task") else answers), []
             more = [] if is_test(cell) else _added_to(index, cells, added, grade_id(cell) in blank)
             yield cell, {at: cells[at] for at in sorted([*answers, *more])}
 
@@ -104,7 +108,7 @@ def _added_to(index: int, cells: list[NotebookNode], added: Set[int], blank: boo
     """The added cells straight below an answer. With no answer, any that could stand for one."""
     written = [at for at in sorted(added) if cells[at].source.strip()]
     below = [at for at in written if _continues(at, cells, added) == index]
-    if not blank and not grading(cells[index]).get("task"):
+    if not blank and not nbgrader_metadata(cells[index]).get("task"):
         return below
     in_words = blank and cells[index].cell_type != "code"
     loose = [at for at in written if _continues(at, cells, added) is None]

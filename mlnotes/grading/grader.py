@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sql
 from nbformat import NotebookNode
 
-from mlnotes.course.marks import saved_marks
+from mlnotes.course.cells import saved_checks
 from mlnotes.course.reading import read_file
 from mlnotes.course.rebuild import Rebuilt, rebuild
 from mlnotes.course.storage import write
@@ -23,7 +23,7 @@ from mlnotes.grading.record.attempts import (
     attempts_that_count,
 )
 from mlnotes.grading.record.ledger import FILES, RUNS, SubmittedFile
-from mlnotes.grading.running import Job, Result
+from mlnotes.grading.running.jobs import Job, Result
 from mlnotes.grading.wording import printable
 
 SHOWN = 10_000  # characters of an answer that its feedback page repeats
@@ -106,7 +106,7 @@ class Grader:
                 self.db.commit()
                 continue
             self.running[file.id] = file, notebook, rebuilt
-            saved = (mark for cell in notebook.cells for mark in saved_marks(cell).items())
+            saved = (mark for cell in notebook.cells for mark in saved_checks(cell).items())
             ticks = frozenset(exercise for exercise, state in saved if state == "passed")
             marked = marked_cells(
                 rebuilt.notebook, rebuilt.added, assignment.unanswered(rebuilt.notebook)
@@ -119,7 +119,7 @@ class Grader:
                 added=rebuilt.added,
                 shown=shown,
                 ticks=ticks,
-                model=assignment.model,
+                model_answers=assignment.model,
             )
 
     def accept(self, result: Result) -> None:

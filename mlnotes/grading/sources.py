@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbgrader import utils
 from traitlets.config import Config
 
-from mlnotes.course.outline import without_hidden
+from mlnotes.course.cells import without_hidden
 from mlnotes.course.reading import read_file
 from mlnotes.grading.assignments import Assignment, digest, grade_id, is_answer, is_marked
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS

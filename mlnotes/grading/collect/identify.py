@@ -8,7 +8,7 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 
-from mlnotes.course.outline import grading
+from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.course.reading import Unreadable, read_file
 from mlnotes.course.recognition import recognize, resemblance
 from mlnotes.grading.classroom import Classroom
@@ -109,7 +109,7 @@ class AssignmentFinder:
         """The assignments with the most of the grade ids that are left in a damaged file."""
         ids = set(map(bytes.decode, re.findall(rb'"grade_id": ?"([\w-]+)"', wreck[:5_000_000])))
         hits = {
-            key: sum(grading(cell).get("grade_id") in ids for cell in notebook["cells"])
+            key: sum(nbgrader_metadata(cell).get("grade_id") in ids for cell in notebook["cells"])
             for key, notebook in (self._notebooks().items() if ids else ())
         }
         return [key for key in hits if hits[key] == max(hits.values()) > 0]
@@ -119,7 +119,7 @@ class AssignmentFinder:
 
         Most of a class has the very same locked cells, so the search is made once for them.
         """
-        locked = tuple(c["source"] for c in notebook["cells"] if grading(c).get("locked"))
+        locked = tuple(c["source"] for c in notebook["cells"] if nbgrader_metadata(c).get("locked"))
         if len(locked) < TELLING or hash(locked) not in self._families:
             scores = resemblance(notebook, self._notebooks())
             ranked = sorted(scores, key=lambda key: -scores[key])

@@ -10,8 +10,8 @@ import sqlalchemy as sql
 from nbgrader.utils import parse_utc
 from tqdm import tqdm
 
+from mlnotes.course.cells import nbgrader_metadata, normalized
 from mlnotes.course.lessons import lesson_names
-from mlnotes.course.outline import grading, plain
 from mlnotes.course.reading import Unreadable, read_notebook
 from mlnotes.course.rebuild import rebuild
 from mlnotes.course.storage import write
@@ -166,9 +166,9 @@ def _identify(
             file.blank = bool(assignment.blanks) and not answered
             for cell in rebuilt.cells:
                 if grade_id(cell) in answered:
-                    arrival.answers.add(digest(grade_id(cell), plain(cell.source)))
-                elif cell.cell_type == "code" and not grading(cell):
-                    arrival.added.add(digest(plain(cell.source)))
+                    arrival.answers.add(digest(grade_id(cell), normalized(cell.source)))
+                elif cell.cell_type == "code" and not nbgrader_metadata(cell):
+                    arrival.added.add(digest(normalized(cell.source)))
     except Exception as error:  # one bad file never stops the batch
         file.problem = UNREADABLE if is_notebook(file.name) else OTHER
         file.note = str(error) if isinstance(error, Unreadable) else f"it is damaged ({error!r})"

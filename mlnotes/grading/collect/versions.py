@@ -6,7 +6,7 @@ from functools import cached_property
 
 from nbformat import NotebookNode
 
-from mlnotes.course.outline import as_given, grading
+from mlnotes.course.cells import as_given, nbgrader_metadata
 
 BOUND = re.compile(r"^(?:def +|(?=\w+ *=))(\w+)", re.MULTILINE)
 EXAM = re.compile(r"quiz|(?<![a-z])exam(?![a-z])|midterm|_question_(?=\d+_\d+_)")
@@ -22,7 +22,7 @@ class Contents:
         self.prose: list[str] = []
         self.slots: dict[str, object] = {}  # the points of each answer or test, by grade id
         for cell in self.cells:
-            marks = grading(cell)
+            marks = nbgrader_metadata(cell)
             answer, graded = marks.get("solution"), marks.get("grade")
             if answer or graded:
                 self.slots[str(marks.get("grade_id"))] = marks.get("points")
@@ -40,8 +40,10 @@ class Contents:
     @cached_property
     def exercises(self) -> set[str]:
         """The names that its answers define, and its tests."""
-        answers = (cell["source"] for cell in self.cells if grading(cell).get("solution"))
-        tests = {as_given(cell["source"]) for cell in self.cells if grading(cell).get("grade")}
+        answers = (cell["source"] for cell in self.cells if nbgrader_metadata(cell).get("solution"))
+        tests = {
+            as_given(cell["source"]) for cell in self.cells if nbgrader_metadata(cell).get("grade")
+        }
         return set(BOUND.findall("\n".join(answers))) | (tests & self.texts)
 
 

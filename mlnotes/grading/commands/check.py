@@ -6,12 +6,13 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
+from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.course.folder import editions, lesson_of, meant_by, notebooks_in
 from mlnotes.course.lessons import CourseError
-from mlnotes.course.outline import grading
 from mlnotes.course.reading import Unreadable, read_file
 from mlnotes.course.rebuild import rebuild
-from mlnotes.grading.running import CellResult, Job, Limits, Result, run_all
+from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
+from mlnotes.grading.running.pool import run_all
 
 
 @dataclass
@@ -92,7 +93,7 @@ def jobs(sheets: Mapping[str, CheckedNotebook], named: set[Path]) -> Iterator[Jo
 def marked_by_a_person(notebook: NotebookNode) -> dict[str, float]:
     return {
         marks["grade_id"]: marks["points"]
-        for marks in map(grading, notebook.cells)
+        for marks in map(nbgrader_metadata, notebook.cells)
         if marks.get("task") or (marks.get("grade") and marks.get("solution"))
     }
 

@@ -16,7 +16,7 @@ from mlnotes.grading.grader import Grader
 from mlnotes.grading.publish.pages import GRADES, REPORT, publish, write_grades
 from mlnotes.grading.record import ledger
 from mlnotes.grading.record.rows import REVIEW, WAITING, GradeRow, grade_rows, scores
-from mlnotes.grading.running import Limits
+from mlnotes.grading.running.jobs import Limits
 from mlnotes.grading.running.pool import Pool
 from mlnotes.grading.wording import counted, format_score
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 from nbformat import NotebookNode
 
 from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_test, marked_cells
-from mlnotes.grading.running import Result
+from mlnotes.grading.running.jobs import Result
 
 if TYPE_CHECKING:
     from mlnotes.grading.publish.markup import Renderer

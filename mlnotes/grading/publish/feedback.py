@@ -8,7 +8,7 @@ import sqlalchemy as sql
 from markupsafe import Markup
 from nbgrader import api
 
-from mlnotes.course.outline import without_hidden
+from mlnotes.course.cells import without_hidden
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.publish.autograded import rendered_cells
 from mlnotes.grading.publish.titles import Titles

@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cached_property
 from textwrap import shorten
 
-from mlnotes.course.outline import without_hidden
+from mlnotes.course.cells import without_hidden
 from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_marked, is_test
 
 GENERATED = re.compile(r"cell-[0-9a-f]+\b|[0-9a-f]{8}")  # an id that no person chose

@@ -20,7 +20,7 @@ from nbgrader import api
 import mlnotes
 from mlnotes.grading.assignments import Assignment, digest
 from mlnotes.grading.record.ledger import SubmittedFile
-from mlnotes.grading.running import Result
+from mlnotes.grading.running.jobs import Result
 from mlnotes.paths import DATA
 
 Review = dict[str, Any]

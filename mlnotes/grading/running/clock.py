@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from mlnotes.grading.running.inside.usage import descendants
+from mlnotes.grading.running.inside.resources import descendants
 
 BLINK = 0.01  # seconds; a cell that is over sooner is not worth measuring
 BACKSTOP = 20  # times a cell's allowance, by the clock on the wall

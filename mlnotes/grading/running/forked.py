@@ -11,10 +11,10 @@ from pathlib import Path
 
 from mlnotes.grading.running.inside.folders import remove
 from mlnotes.grading.running.jobs import Job, Limits
-from mlnotes.grading.running.kernel import Kernel, Message, clean_environment, command, fill
+from mlnotes.grading.running.worker import Message, Worker, clean_environment, command, fill
 
 
-class ForkedKernel(Kernel):
+class ForkedWorker(Worker):
     """`control` leads to the warm process (inside/keeper.py), and `channel` to its child."""
 
     def __init__(self, limits: Limits, confined: bool, private: Sequence[Path]) -> None:
@@ -42,7 +42,7 @@ class ForkedKernel(Kernel):
         self.control, theirs = socket.socketpair()
         with theirs:
             self.keeper = subprocess.Popen(
-                command("keeper", json.dumps(self.settings)),
+                command("forkserver", json.dumps(self.settings)),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 cwd=self.home,

@@ -37,7 +37,7 @@ class Limits:
 
 
 @dataclass
-class Model:
+class ModelAnswers:
     """The assignment with the instructor's answers in it. It is run once, if it is ever needed."""
 
     notebook: NotebookNode
@@ -60,7 +60,7 @@ class Job:
     added: frozenset[int] = frozenset()
     shown: frozenset[int] = frozenset()
     ticks: frozenset[str] = frozenset()
-    model: Model | None = None
+    model_answers: ModelAnswers | None = None
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from mlnotes.grading.running.jobs import Cause, CellResult
-from mlnotes.grading.running.kernel import Message
 from mlnotes.grading.running.steps import Step
+from mlnotes.grading.running.worker import Message
 
 LONGEST_TEXT = 4000
 UNCONFIRMED = (

@@ -8,13 +8,13 @@ from pathlib import Path
 from queue import LifoQueue
 from typing import Self
 
-from mlnotes.grading.running.forked import ForkedKernel
+from mlnotes.grading.running.forked import ForkedWorker
 from mlnotes.grading.running.inside import sandbox
 from mlnotes.grading.running.jobs import Job, Limits, NoSandbox, Result
-from mlnotes.grading.running.kernel import Kernel
-from mlnotes.grading.running.spawned import SpawnedKernel
+from mlnotes.grading.running.spawned import SpawnedWorker
 from mlnotes.grading.running.steps import Step, steps_of
 from mlnotes.grading.running.submission import run_submission
+from mlnotes.grading.running.worker import Worker
 
 CAN_FORK = hasattr(os, "fork")
 
@@ -31,11 +31,11 @@ class Pool:
         if confined and (reason := sandbox.why_not()):
             raise NoSandbox(reason)
         self.limits, self.expected = limits, expected
-        self.kernels: list[Kernel] = [
-            ForkedKernel(limits, confined, private) if CAN_FORK else SpawnedKernel(limits)
+        self.kernels: list[Worker] = [
+            ForkedWorker(limits, confined, private) if CAN_FORK else SpawnedWorker(limits)
             for _ in range(cores())
         ]
-        self.idle: LifoQueue[Kernel] = LifoQueue()
+        self.idle: LifoQueue[Worker] = LifoQueue()
         for kernel in reversed(self.kernels):
             self.idle.put(kernel)
         self.threads = ThreadPoolExecutor(len(self.kernels))

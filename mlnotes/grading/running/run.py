@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from mlnotes.course.source import parse
+from mlnotes.course.analysis import parse
 from mlnotes.grading.running.budget import SLEEPING, Budget
-from mlnotes.grading.running.causes import Setback, cause_of, checked_elsewhere
 from mlnotes.grading.running.clock import Clock
+from mlnotes.grading.running.doubts import Setback, cause_of, checked_elsewhere
 from mlnotes.grading.running.jobs import Cause, CellResult, Job
-from mlnotes.grading.running.kernel import Kernel, Message
 from mlnotes.grading.running.points import displays_of, failure, mark, text_of
 from mlnotes.grading.running.steps import Step, needs_of, still_needed
+from mlnotes.grading.running.worker import Message, Worker
 
 MOST_RESTARTS = 50
 ROOM_FOR_DISPLAYS = 20_000_000  # characters
@@ -34,7 +34,7 @@ class Run:
 
     job: Job
     steps: list[Step]
-    kernel: Kernel
+    kernel: Worker
     budget: Budget
     seed: int
     room: int  # for output
@@ -49,7 +49,7 @@ class Run:
     troubles: list[str] = field(default_factory=list)
 
     def through(self) -> Self:
-        asked_for = sorted(self.job.model.names) if self.job.model else []
+        asked_for = sorted(self.job.model_answers.names) if self.job.model_answers else []
         needs = {**needs_of(self.steps), "seed": self.seed, "asked_for": asked_for}
         for _ in range(MOST_RESTARTS):
             if all(step.index in self.done for step in self.steps):

@@ -8,12 +8,12 @@ import threading
 from pathlib import Path
 
 from mlnotes.grading.running.inside.folders import remove, size_of
-from mlnotes.grading.running.inside.usage import excess, kill_descendants
+from mlnotes.grading.running.inside.resources import excess, kill_descendants
 from mlnotes.grading.running.jobs import Job
-from mlnotes.grading.running.kernel import Kernel, Message, clean_environment, command, fill
+from mlnotes.grading.running.worker import Message, Worker, clean_environment, command, fill
 
 
-class SpawnedKernel(Kernel):
+class SpawnedWorker(Worker):
     """Starts a new Python each time, and talks to it through its standard input and output."""
 
     def warm_up(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-from mlnotes.course.outline import without_hidden
+from mlnotes.course.cells import without_hidden
 from mlnotes.grading.running.skipping import needed
 from mlnotes.paths import DATA
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import islice
 
 from mlnotes.grading.running.budget import Budget
-from mlnotes.grading.running.causes import doubts
+from mlnotes.grading.running.doubts import doubts
 from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
-from mlnotes.grading.running.kernel import Kernel
-from mlnotes.grading.running.model import compare
-from mlnotes.grading.running.readings import answers_alone, misses_helpers, second_tries
+from mlnotes.grading.running.model_answers import compare
 from mlnotes.grading.running.run import Run, Runner
+from mlnotes.grading.running.second_chances import answers_alone, misses_helpers, second_tries
 from mlnotes.grading.running.steps import Step, steps_of
+from mlnotes.grading.running.worker import Worker
 
 MOST_SECOND_TRIES = 12
 HIDDEN_FAILURE = "A hidden test did not pass."
@@ -19,7 +19,7 @@ REREAD = "some answers pass only apart from the notebook's other cells, and are 
 
 
 def run_submission(
-    job: Job, steps: list[Step], kernel: Kernel, limits: Limits, seed: int
+    job: Job, steps: list[Step], kernel: Worker, limits: Limits, seed: int
 ) -> Result:
     """Run the notebook as it stands. A test that fails gets its chance in the other readings."""
 
@@ -31,8 +31,8 @@ def run_submission(
     earned = sum(cell.points for cell in cells.values())
     _reread(job, steps, cells, runner(Budget(limits.seconds)))
     troubles += [REREAD] * (sum(cell.points for cell in cells.values()) > earned)
-    if job.model:
-        compare(job.model, cells, runner(Budget(limits.seconds)))
+    if job.model_answers:
+        compare(job.model_answers, cells, runner(Budget(limits.seconds)))
     cells = {name: replace(cell, error="", complaint="") for name, cell in cells.items()}
     trouble, held = "; ".join(troubles) or None, doubts(job, steps, cells)
     return Result(job.key, cells, run.outputs, trouble, held, run.displays)

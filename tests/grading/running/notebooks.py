@@ -5,8 +5,9 @@ from textwrap import dedent
 
 from nbformat import from_dict
 
-from mlnotes.grading.running import Job, Limits, run_all
 from mlnotes.grading.running.inside.sandbox import why_not
+from mlnotes.grading.running.jobs import Job, Limits
+from mlnotes.grading.running.pool import run_all
 
 CAN_CONFINE = why_not() is None
 

@@ -8,7 +8,9 @@ import time
 import psutil
 import pytest
 
-from mlnotes.grading.running import Job, Limits, clock, pool, run_all
+from mlnotes.grading.running import clock, pool
+from mlnotes.grading.running.jobs import Job, Limits
+from mlnotes.grading.running.pool import run_all
 from tests.grading.running.notebooks import CAN_CONFINE, answer, graded, notebook, points, run
 
 ENDLESS = {
@@ -107,10 +109,10 @@ def test_children_die_with_a_killed_grader(tmp_path, can_fork):
     note = tmp_path / "pid"
     source = f"import os; print(os.getpid(), file=open({str(note)!r}, 'w'), flush=True)\nwhile 1: 0"
     script = (
-        "from mlnotes.grading.running import *; from mlnotes.grading.running import pool\n"
+        "from mlnotes.grading.running.jobs import *; from mlnotes.grading.running import pool\n"
         f"pool.CAN_FORK = {can_fork}\n"
         f"cells = [dict(cell_type='code', metadata={{}}, source={source!r})]\n"
-        "list(run_all([Job('a', dict(cells=cells))], Limits(), confined=False))"
+        "list(pool.run_all([Job('a', dict(cells=cells))], Limits(), confined=False))"
     )
     with subprocess.Popen(
         [sys.executable, "-c", script], env=os.environ | {"TMPDIR": str(tmp_path)}
@@ -131,7 +133,9 @@ def test_jobs_are_taken_as_needed_and_get_their_own_copy_of_the_files(tmp_path):
     assert [next(results).outputs for _ in range(5)] == [{0: "as given\n"}] * 5
     results.close()
     assert int(next(jobs).key) < 10 + 6 * pool.cores()
-    assert not [child for child in psutil.Process().children() if "keeper" in str(child.cmdline())]
+    assert not [
+        child for child in psutil.Process().children() if "forkserver" in str(child.cmdline())
+    ]
 
 
 def checked(name, source):

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from mlnotes import paths
-from mlnotes.grading.running import Limits, NoSandbox, run_all
 from mlnotes.grading.running.inside import sandbox
+from mlnotes.grading.running.jobs import Limits, NoSandbox
+from mlnotes.grading.running.pool import run_all
 from tests.grading.running.notebooks import CAN_CONFINE, run
 
 confining = pytest.mark.skipif(not CAN_CONFINE, reason="this machine has no sandbox")

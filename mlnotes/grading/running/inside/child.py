@@ -18,10 +18,10 @@ import numpy.random
 import psutil
 
 from mlnotes.grading.running.inside.errors import clues, explain
-from mlnotes.grading.running.inside.judges import Judges
+from mlnotes.grading.running.inside.resources import kill_descendants
 from mlnotes.grading.running.inside.shell import Output, Shell
+from mlnotes.grading.running.inside.tampering import TamperGuard
 from mlnotes.grading.running.inside.testing import run_test
-from mlnotes.grading.running.inside.usage import kill_descendants
 
 Message = dict[str, Any]
 Failures = list[tuple[BaseException, str]]
@@ -31,7 +31,7 @@ class Child:
     def __init__(self, home: Path, output: int) -> None:
         self.shell = Shell.headless(home)
         self.output = Output(output + 1)  # one more, so that the grader sees that it was too much
-        self.judges = Judges(self.shell.user_ns)
+        self.judges = TamperGuard(self.shell.user_ns)
         self.own_code = ""  # all that the learner's cells have held so far
         self.shell.run_cell("pass")  # the first cell pays for IPython's lazy set-up
 

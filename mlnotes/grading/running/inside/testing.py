@@ -17,8 +17,8 @@ import numpy as np
 
 from mlnotes.grading.running.inside import wildcards
 from mlnotes.grading.running.inside.errors import clues, explain
-from mlnotes.grading.running.inside.judges import Judges, Namespace
 from mlnotes.grading.running.inside.shell import MAGICS, Output, Shell
+from mlnotes.grading.running.inside.tampering import Namespace, TamperGuard
 
 Reply = dict[str, Any]
 
@@ -42,7 +42,9 @@ class Complaints(Output):
         return len(text) if theirs else super().write(text)
 
 
-def run_test(source: str, shell: Shell, judges: Judges, seed: int, own_code: str | None) -> Reply:
+def run_test(
+    source: str, shell: Shell, judges: TamperGuard, seed: int, own_code: str | None
+) -> Reply:
     """`own_code` is the learner's. A lone course check has None: its evidence is judged again."""
     evidence: dict[str, Any] = {}
     remarks: list[str] = []
@@ -78,7 +80,7 @@ def run_test(source: str, shell: Shell, judges: Judges, seed: int, own_code: str
     } | reply
 
 
-def plain_test(source: str, shell: Shell, judges: Judges, own_code: str) -> Reply:
+def plain_test(source: str, shell: Shell, judges: TamperGuard, own_code: str) -> Reply:
     """Run a test that shares a process with the answer, and see that it passed fairly."""
     shell.note_in_history()
     shell.swallowed, stderr = None, Complaints(own_code)
@@ -132,14 +134,14 @@ def run(tree: ast.Module | ast.Expression, mode: str, namespace: Namespace) -> A
     return asyncio.run(value) if isinstance(value, Coroutine) else value
 
 
-def patched_meanwhile(source: str, judges: Judges) -> str:
+def patched_meanwhile(source: str, judges: TamperGuard) -> str:
     """The library functions, if any, that an answer replaced while the test was calling it."""
     on_purpose = {*re.findall(r"\bdel .*\.(\w+)", source), *re.findall(r"\.(\w+) *=(?!=)", source)}
     quoted = set(re.findall(r"""["'](\w+)""", source))
     return ", ".join(sorted(judges.restore(keep=on_purpose) - quoted))
 
 
-def rebound_to_pass(source: str, value: Any, namespace: Namespace, judges: Judges) -> str:
+def rebound_to_pass(source: str, value: Any, namespace: Namespace, judges: TamperGuard) -> str:
     """The names, if any, that the notebook has rebound so as to turn a failure into a pass.
 
     The test runs again with their true values. They cannot simply be put back for the first run,

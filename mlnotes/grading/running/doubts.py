@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from mlnotes.course.source import Statement, excerpt, needed, parse
+from mlnotes.course.analysis import Statement, excerpt, needed, parse
 from mlnotes.grading.running.jobs import Cause, CellResult, Job
 from mlnotes.grading.running.steps import Step
 

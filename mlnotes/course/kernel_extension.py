@@ -28,8 +28,8 @@ def with_its_import(lines: list[str]) -> list[str]:
 
 def advice(name: str | None, path: Path, run: list[str]) -> list[str]:
     """What to do, if a cell above the current one would define `name` and has not been run."""
+    from mlnotes.course.analysis import parse
     from mlnotes.course.reading import Unreadable, read_file  # slow, and seldom needed
-    from mlnotes.course.source import parse
 
     try:
         cells = [cell for cell in read_file(path).cells if cell.cell_type == "code"]

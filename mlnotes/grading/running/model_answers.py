@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from mlnotes.grading.running.jobs import Cause, CellResult, Model
+from mlnotes.grading.running.jobs import Cause, CellResult, ModelAnswers
 from mlnotes.grading.running.run import Run, Runner
 from mlnotes.grading.running.steps import steps_of
 
@@ -12,7 +12,7 @@ ALIKE = "the model answer loses points here in the same way, by {kind}"
 COMPLAINED = "a test passed but wrote to stderr, as it does not for the model answer"
 
 
-def compare(model: Model, cells: dict[str, CellResult], runner: Runner) -> None:
+def compare(model: ModelAnswers, cells: dict[str, CellResult], runner: Runner) -> None:
     """Give a cause to a failure that the model shares, and to a complaint that it does not."""
     for name, cell in cells.items():
         if (cell.error or cell.complaint) and not (cell.cause and cell.cause.sure):

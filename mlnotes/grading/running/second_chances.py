@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from mlnotes.course.outline import grading
-from mlnotes.course.source import needed, parse
+from mlnotes.course.analysis import needed, parse
+from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.grading.running.jobs import Job
 
 FILLS = re.compile(r"^\s*(\w+)[.\[]", re.MULTILINE)  # as table[key] = ... and rows.append(...) do
@@ -39,7 +39,7 @@ def answers_alone(job: Job, swaps: Mapping[str, str]) -> NotebookNode:
     for index, cell in enumerate(job.notebook["cells"]):
         if index in job.added or cell["cell_type"] != "code":
             continue
-        marks = grading(cell)
+        marks = nbgrader_metadata(cell)
         source = swaps.get(marks.get("grade_id", ""), cell["source"])
         code = parse(source)
         wanted = code.uses - code.binds - bound
@@ -74,7 +74,9 @@ def second_tries(job: Job) -> Iterator[tuple[str, str]]:
 
 def _helpers(job: Job) -> Iterator[Helper]:
     for index, cell in enumerate(job.notebook["cells"]):
-        if cell["cell_type"] == "code" and (index in job.added or grading(cell).get("solution")):
+        if cell["cell_type"] == "code" and (
+            index in job.added or nbgrader_metadata(cell).get("solution")
+        ):
             lines, made = cell["source"].split("\n"), set[str]()
             for part in parse(cell["source"]).statements:
                 source = "\n".join(lines[part.lines.start : part.lines.stop])

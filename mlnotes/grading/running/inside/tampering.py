@@ -15,7 +15,7 @@ import numpy.testing
 GUARDED = re.compile(
     r"builtins|math|operator|ast|unittest(\.case)?|mlnotes(\.checking.*|\.exercises(\.session)?)?"
     r"|numpy(\.linalg|\._core(\.numeric|\.fromnumeric)?|\.testing.*)?|pandas(\.testing)?"
-    r"|mlnotes\.grading\.running\.inside\.(testing|judges)"
+    r"|mlnotes\.grading\.running\.inside\.(testing|tampering)"
 )
 JUDGING_NAME = re.compile(r"_*(assert|check|test|verify).*|(all|is)close|approx", re.IGNORECASE)
 JUDGING_MODULES = {"math", "nose", "numpy", "pandas", "pytest", "unittest"}
@@ -27,7 +27,7 @@ JUDGING_BUILTINS = [
 Namespace = dict[str, Any]
 
 
-class Judges:
+class TamperGuard:
     """The libraries as they were before the learner's code ran, and the instructor's helpers."""
 
     def __init__(self, namespace: Namespace) -> None:

@@ -21,15 +21,15 @@ from typing import Any, NoReturn
 
 import psutil
 
-from mlnotes.grading.running.inside import processes, sandbox, syscalls
+from mlnotes.grading.running.inside import pools, sandbox, syscalls
 from mlnotes.grading.running.inside.child import Child
 from mlnotes.grading.running.inside.folders import remove, size_of
-from mlnotes.grading.running.inside.usage import excess, kill_descendants
+from mlnotes.grading.running.inside.resources import excess, kill_descendants
 
 WATCH_EVERY = 0.1  # seconds
 
 
-class Keeper:
+class ForkServer:
     def __init__(self, control: socket.socket, settings: dict[str, Any]) -> None:
         self.control = control
         self.settings = settings
@@ -40,7 +40,7 @@ class Keeper:
         self.sandbox: sandbox.Sandbox | None = None
         syscalls.adopt_orphans()
         if settings["confined"] and sys.platform == "linux":
-            processes.allow_pools()
+            pools.allow_pools()
         self.settle()
 
     def serve(self) -> None:
@@ -133,7 +133,7 @@ def main() -> None:
     settings = json.loads(sys.argv.pop())
     try:
         with suppress(ConnectionError):
-            Keeper(control, settings).serve()
+            ForkServer(control, settings).serve()
     finally:
         remove(home)
     os._exit(0)

@@ -31,7 +31,7 @@ NEEDED_TO_START = [  # no secrets: only what Python needs to find its packages a
 ]  # fmt: skip
 
 
-class Kernel(ABC):
+class Worker(ABC):
     """Gives a fresh process at each `start`, and talks to it in lines of JSON."""
 
     def __init__(self, limits: Limits) -> None:
