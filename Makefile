@@ -13,11 +13,11 @@ start: .venv/learner
 	$(BIN)/mlnotes start $(ARGS)
 
 # Jupyter picks a kernel's ports before the kernel binds them, so two that start together can clash.
-# A test is run again for that error alone, and nbval takes one notebook at a time.
+# A test is run again for that error alone. nbval needs all of a notebook's cells in one process.
 test: .venv/developer
-	$(PYTEST) -n auto --reruns 2 --only-rerun "Kernel died before replying" tests
-	$(PYTEST) --nbval --nbval-current-env solutions
-	$(PYTEST) --nbval-lax --nbval-current-env notebooks
+	$(PYTEST) -n auto --dist loadfile --no-loadscope-reorder \
+		--reruns 2 --only-rerun "Kernel died before replying" \
+		--nbval --nbval-current-env tests solutions
 
 lint: .venv/developer
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Each model's fit plus predict, beside scikit-learn's default."""
+"""Each model's fit plus predict, beside scikit-learn's. Both k-means make as many starts."""
 
 import statistics
 import warnings
@@ -74,7 +74,7 @@ CASES = [
     Case("RandomForestRegressor", ensemble.RandomForestRegressor, quantities),
     Case("GradientBoostingClassifier", ensemble.GradientBoostingClassifier, classes),
     Case("GradientBoostingRegressor", ensemble.GradientBoostingRegressor, quantities),
-    Case("KMeans", cluster.KMeans, blobs),
+    Case("KMeans", partial(cluster.KMeans, n_init=models.KMeans().n_init), blobs),
     Case("MLPClassifier", neural_network.MLPClassifier, classes),
     Case("ConvNet", neural_network.MLPClassifier, images),  # scikit-learn has no convolutions
 ]
@@ -102,7 +102,7 @@ def compare(case: Case, times: int) -> Row:
         ours,
         peer,
         f"scikit-learn's {type(case.peer()).__name__}",
-        target=0.1 if times == 1 else None,
+        target=0.1,
         note=f"held-out score {our_score:.3f} beside {peer_score:.3f}",
     )
 
@@ -118,5 +118,5 @@ def rows() -> Iterator[Row]:
             statistics.geometric_mean(row.ours for row in table),
             statistics.geometric_mean(row.peer for row in table),
             "scikit-learn",
-            target=1 if times == 1 else None,
+            target=1 / 1.25,
         )

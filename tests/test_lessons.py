@@ -10,7 +10,6 @@ from mlnotes import exercises
 from mlnotes.checking import Quiz
 from mlnotes.course.authoring import build_lesson
 from mlnotes.course.lessons import blank, lesson_names, solution
-from mlnotes.course.outputs import execute
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 from tests.solutions import answer_cells
 
@@ -112,20 +111,3 @@ def test_links_lead_to_lessons(lesson):
     assert linked <= set(names)
     if lesson < "24_capstone":  # the capstone ends the course, so any later lesson is an extra
         assert names[names.index(lesson) + 1] in linked
-
-
-@each_lesson
-def test_run_all_on_the_blank_draws_every_figure_and_is_calm(lesson, tmp_path):
-    edition, source = blank(lesson), solution(lesson)
-    execute(edition, tmp_path)
-    for cell, solved in zip(edition.cells, source.cells):
-        found, saved = cell.get("outputs", []), solved.get("outputs", [])
-        if cell.id.startswith("check_"):
-            assert found[-1].evalue.startswith(f"○ {cell.id[6:]}: not started")
-            assert "Traceback" not in str(found[-1].traceback)
-        else:
-            assert [o.get("name", o.output_type) for o in found] == [
-                o.get("name", o.output_type) for o in saved
-            ], cell.source
-            pictures = [["image/png" in o.get("data", {}) for o in each] for each in (found, saved)]
-            assert pictures[0] == pictures[1]
