@@ -1,22 +1,19 @@
 """Lesson 13: the widest street, its objective and slope, and the RBF kernel."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
-from numpy.linalg import norm
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import SIZES, design, floats, nonzero
-from mlnotes.losses import margin
-from mlnotes.models.svm import rbf_kernel, svm_objective, svm_subgradient
-
-
-def geometric_margin(X: Matrix, y: Vector, theta: Vector) -> float:
-    """The least distance from an example to the boundary: negative on the wrong side."""
-    return float(margin(y, X @ theta).min() / norm(theta[1:]))
+from mlnotes.models.svm import (
+    geometric_margin,
+    kernel_scores,
+    rbf_kernel,
+    svm_objective,
+    svm_subgradient,
+)
 
 
 def boundaries(rng: Generator) -> Iterator[Case]:
@@ -27,10 +24,6 @@ def boundaries(rng: Generator) -> Iterator[Case]:
         y = np.where(X @ theta >= 0, 1.0, -1.0)
         y[: n - 2] *= -1
         yield {"X": X, "y": y, "theta": theta}
-
-
-def street(pick: Function = np.min, length: Function = lambda theta: norm(theta[1:])) -> Function:
-    return lambda X, y, theta: pick(y * (X @ theta)) / length(theta)
 
 
 GEOMETRIC_MARGIN = Exercise(
@@ -48,39 +41,45 @@ GEOMETRIC_MARGIN = Exercise(
         Mistake(
             "intercept_in_length",
             "The length includes θ₀. The intercept only shifts the line: use theta[1:].",
-            street(length=norm),
+            edited(geometric_margin, {"theta[1:]": "theta"}),
         ),
         Mistake(
             "not_a_distance",
             "This is the smallest margin. Divide it by ‖w‖ to get a distance.",
-            street(length=lambda theta: 1),
+            edited(geometric_margin, {"np.linalg.norm(theta[1:])": "1"}),
         ),
         Mistake(
             "length_squared",
             "This divides by ‖w‖². The length is the square root of the sum of squares.",
-            street(length=lambda theta: theta[1:] @ theta[1:]),
+            edited(
+                geometric_margin, {"np.linalg.norm(theta[1:])": "np.linalg.norm(theta[1:]) ** 2"}
+            ),
         ),
         Mistake(
             "side_ignored",
             "An example on the wrong side has a negative distance. Multiply each score by its "
             "label, and take no absolute value.",
-            street(lambda margins: abs(margins).min()),
+            edited(geometric_margin, {"margins.min()": "abs(margins).min()"}),
         ),
         Mistake(
             "labels_ignored",
             "Multiply each score by its label, so that the right side is always positive.",
-            lambda X, y, theta: street()(X, 1, theta),
+            edited(geometric_margin, {"margin(y, X @ theta)": "X @ theta"}),
         ),
-        Mistake("furthest", "This is the largest distance. Take the smallest.", street(np.max)),
+        Mistake(
+            "furthest",
+            "This is the largest distance. Take the smallest.",
+            edited(geometric_margin, {".min()": ".max()"}),
+        ),
         Mistake(
             "not_the_smallest",
             "These are all the distances. Return only the smallest.",
-            street(np.asarray),
+            lambda X, y, theta: y * (X @ theta) / np.linalg.norm(theta[1:]),
         ),
         Mistake(
             "intercept_dropped",
             "The scores lack θ₀. They use all of theta; only the length leaves θ₀ out.",
-            lambda X, y, theta: street()(X, y, np.r_[0, theta[1:]]),
+            edited(geometric_margin, {"X @ theta": "X[:, 1:] @ theta[1:]"}),
         ),
     ],
     also_right=lambda X, y, theta: min(y * (X @ (theta / np.hypot.reduce(abs(theta[1:]))))),
@@ -99,11 +98,6 @@ def soft_margins(rng: Generator) -> Iterator[Case]:
         yield {"X": X[clear], "y": y[clear], "theta": theta, "C": C}
 
 
-def objective(total: Callable[[float, Vector, float], float], first: int = 1) -> Function:
-    """An objective made by `total(sum of squared weights, 1 − margins, C)`."""
-    return lambda X, y, theta, C: total(theta[first:] @ theta[first:], 1 - y * (X @ theta), C)
-
-
 SVM_OBJECTIVE = Exercise(
     svm_objective,
     cases=soft_margins,
@@ -119,47 +113,38 @@ SVM_OBJECTIVE = Exercise(
         Mistake(
             "intercept_penalized",
             "θ₀ is in the penalty. Only the weights, theta[1:], set the street's width.",
-            objective(lambda w2, gaps, C: w2 / 2 + C * gaps.clip(0).sum(), first=0),
+            edited(svm_objective, {"theta[1:]": "theta"}),
         ),
         Mistake(
             "no_half",
             "The first term is half of the sum of squared weights.",
-            objective(lambda w2, gaps, C: w2 + C * gaps.clip(0).sum()),
+            edited(svm_objective, {" / 2": ""}),
         ),
         Mistake(
             "length_not_squared",
             "The first term has ‖w‖ where it needs ‖w‖², the sum of the squares.",
-            objective(lambda w2, gaps, C: w2**0.5 / 2 + C * gaps.clip(0).sum()),
+            edited(svm_objective, {"np.sum(theta[1:] ** 2)": "np.linalg.norm(theta[1:])"}),
         ),
         Mistake(
             "mean_hinge",
             "The hinge losses are averaged. In this objective they are summed.",
-            objective(lambda w2, gaps, C: w2 / 2 + C * gaps.clip(0).mean()),
+            edited(svm_objective, {"fines.sum()": "fines.mean()"}),
         ),
         Mistake(
             "c_on_penalty",
             "C multiplies the hinge losses. It is λ, in lesson 10, that multiplies the penalty.",
-            objective(lambda w2, gaps, C: C * w2 / 2 + gaps.clip(0).sum()),
+            edited(svm_objective, {"/ 2 + C *": "/ 2 * C +"}),
         ),
         Mistake(
             "negative_fines",
             "Examples beyond the street earn a refund. Their loss is 0: use np.maximum on each.",
-            objective(lambda w2, gaps, C: w2 / 2 + C * gaps.sum()),
+            edited(svm_objective, {"hinge_loss": "1 - margin"}),
         ),
     ],
-    also_right=objective(lambda w2, gaps, C: 0.5 * w2 + sum(C * gap for gap in gaps if gap > 0)),
+    also_right=lambda X, y, theta, C: (
+        0.5 * (theta @ theta - theta[0] ** 2) + sum(C * (1 - z) for z in y * (X @ theta) if z < 1)
+    ),
 )
-
-
-def slope(
-    pulling: Callable[[Vector], Array] = lambda margins: margins < 1,
-    shrink: Callable[[Vector], Array] = lambda theta: np.r_[0, theta[1:]],
-    total: Function = np.matmul,
-) -> Function:
-    """A subgradient in which each example pulls as hard as `pulling(margins)` says."""
-    return lambda X, y, theta, C: (
-        shrink(theta) - C * total(y, pulling(y * (X @ theta))[:, None] * X)
-    )
 
 
 SVM_SUBGRADIENT = Exercise(
@@ -178,50 +163,53 @@ SVM_SUBGRADIENT = Exercise(
         Mistake(
             "intercept_shrunk",
             "θ₀ is not in the penalty, so the first term starts with 0, not with θ₀.",
-            slope(shrink=lambda theta: theta),
+            edited(svm_subgradient, {"np.append(0, theta[1:])": "theta"}),
         ),
         Mistake(
             "penalty_missing",
             "The slope of ½‖w‖² is missing. Add each weight to its own entry.",
-            slope(shrink=np.zeros_like),
+            edited(svm_subgradient, {"np.append(0, theta[1:])": "0"}),
         ),
         Mistake(
             "only_mistakes_pull",
             "Only examples on the wrong side pull. So do those in the street: any margin below 1.",
-            slope(lambda margins: margins < 0),
+            edited(svm_subgradient, {"< 1": "< 0"}),
         ),
         Mistake(
             "kerb_pulls",
             "A margin of exactly 1 does not pull. Use <, not <=.",
-            slope(lambda margins: margins <= 1),
+            edited(svm_subgradient, {"< 1": "<= 1"}),
         ),
         Mistake(
             "all_pull",
             "Every example pulls. Leave out those with a margin of 1 or more.",
-            slope(np.ones_like),
+            edited(svm_subgradient, {"[inside]": ""}),
         ),
         Mistake(
             "pull_reversed",
             "The hinge loss falls as the margin grows, so the sum of y·x is subtracted.",
-            slope(lambda margins: -1.0 * (margins < 1)),
+            edited(svm_subgradient, {"- C": "+ C"}),
         ),
         Mistake(
             "labels_left_out",
             "The rows are summed as they are. Multiply each by its label first.",
-            slope(total=lambda y, X: X.sum(axis=0)),
+            edited(svm_subgradient, {"(y[inside] @ X[inside])": "X[inside].sum(axis=0)"}),
         ),
         Mistake(
             "one_total",
             "The rows y·x are summed into one number. Keep a sum for each column: axis=0.",
-            slope(total=lambda y, X: np.sum(y @ X)),
+            edited(svm_subgradient, {"C * (": "C * np.sum("}),
         ),
         Mistake(
             "mean_pull",
             "The pulls are divided by m. Like the fines, they are summed and not averaged.",
-            slope(lambda margins: (margins < 1) / len(margins)),
+            edited(svm_subgradient, {"C *": "C / len(y) *"}),
         ),
     ],
-    also_right=slope(),
+    also_right=lambda X, y, theta, C: (
+        np.r_[0, theta[1:]]
+        - sum(C * label * x for x, label in zip(X, y) if label * (x @ theta) < 1)
+    ),
 )
 
 
@@ -230,11 +218,6 @@ def pairs_of_tables(rng: Generator) -> Iterator[Case]:
     for m, p, n in [(3, 3, 2), (5, 2, 3), (4, 6, 1)]:
         A, B = (rng.uniform(-1.5, 1.5, (rows, n)).round(1) for rows in (m, p))
         yield {"A": A, "B": B, "gamma": round(rng.uniform(0.1, 0.4), 2)}
-
-
-def bump(exponent: Callable[[Array, float], Matrix]) -> Function:
-    """A kernel whose exponent is made from the (m, p, n) differences and γ."""
-    return lambda A, B, gamma: np.exp(exponent(A[:, None] - B, gamma))
 
 
 RBF_KERNEL = Exercise(
@@ -253,27 +236,27 @@ RBF_KERNEL = Exercise(
         Mistake(
             "no_minus",
             "Similarity grows with distance here. The exponent needs its minus.",
-            bump(lambda d, gamma: gamma * (d**2).sum(2)),
+            edited(rbf_kernel, {"-gamma": "gamma"}),
         ),
         Mistake(
             "distance_not_squared",
             "The exponent has the distance itself. It needs the squared distance, with no root.",
-            bump(lambda d, gamma: -gamma * norm(d, axis=2)),
+            edited(rbf_kernel, {"* squared": "* squared**0.5"}),
         ),
         Mistake(
             "sum_squared",
             "The differences are summed and then squared, so they can cancel. Square them first.",
-            bump(lambda d, gamma: -gamma * d.sum(2) ** 2),
+            lambda A, B, gamma: np.exp(-gamma * (A[:, None] - B).sum(2) ** 2),
         ),
         Mistake(
             "gamma_as_width",
             "The squared distance is divided by γ. Multiply: a large γ makes a narrow bump.",
-            bump(lambda d, gamma: -(d**2).sum(2) / gamma),
+            edited(rbf_kernel, {"gamma * squared": "squared / gamma"}),
         ),
         Mistake(
             "mean_of_squares",
             "The squared differences are averaged over the features. Sum them.",
-            bump(lambda d, gamma: -gamma * (d**2).mean(2)),
+            edited(rbf_kernel, {"* squared": "* squared / A.shape[1]"}),
         ),
         Mistake(
             "exponentials_summed",
@@ -283,18 +266,11 @@ RBF_KERNEL = Exercise(
         Mistake(
             "wrong_axis",
             "The sum runs over the rows of B. The features are on the last axis, axis=2.",
-            bump(lambda d, gamma: -gamma * (d**2).sum(1)),
+            lambda A, B, gamma: np.exp(-gamma * ((A[:, None] - B) ** 2).sum(1)),
         ),
     ],
     also_right=lambda A, B, g: [[np.prod(np.exp(-g * (a - b) ** 2)) for b in B] for a in A],
 )
-
-
-def kernel_scores(
-    X_new: Matrix, centers: Matrix, heights: Vector, intercept: float, gamma: float
-) -> Vector:
-    """The intercept plus a bump of the given height on each centre, at each row of X_new."""
-    return intercept + rbf_kernel(X_new, centers, gamma) @ heights
 
 
 def landscapes(rng: Generator) -> Iterator[Case]:
@@ -302,11 +278,6 @@ def landscapes(rng: Generator) -> Iterator[Case]:
         heights = nonzero(rng, len(case["B"])) if k else floats([2, -1, 1])
         intercept = round(rng.uniform(-2, -0.2), 1) if k else -0.5
         yield case | dict(X_new=case["A"], centers=case["B"], heights=heights, intercept=intercept)
-
-
-def reworked(change: Callable[[Matrix, Vector, float], Vector]) -> Function:
-    """Scores made by `change(kernel, heights, intercept)`."""
-    return lambda A, B, heights, b, gamma: change(rbf_kernel(A, B, gamma), heights, b)
 
 
 KERNEL_SCORES = Exercise(
@@ -318,29 +289,32 @@ KERNEL_SCORES = Exercise(
         "return ___ + rbf_kernel(___, ___, gamma) @ ___",
     ),
     mistakes=[
-        Mistake("no_intercept", "Add the intercept.", reworked(lambda K, h, b: K @ h)),
+        Mistake("no_intercept", "Add the intercept.", edited(kernel_scores, {"intercept + ": ""})),
         Mistake(
             "intercept_for_each",
             "The intercept is added once for every centre. Add it once, after the sum.",
-            reworked(lambda K, h, b: K @ h + len(h) * b),
+            edited(kernel_scores, {"intercept + ": "len(heights) * intercept + "}),
         ),
         Mistake(
             "kernel_swapped",
             "The kernel has a row for each centre. Give it X_new first, then the centres.",
-            reworked(lambda K, h, b: K.T @ h + b),
+            edited(kernel_scores, {"(X_new, centers,": "(centers, X_new,"}),
         ),
         Mistake(
             "classes",
             "These are the signs of the scores. Return the scores themselves.",
-            reworked(lambda K, h, b: np.sign(K @ h + b)),
+            lambda *arguments: np.sign(kernel_scores(*arguments)),
         ),
         Mistake(
             "bumps_not_added",
             "Each centre's bump is still separate. Add them up along each row, as @ does.",
-            reworked(lambda K, h, b: K * h + b),
+            edited(kernel_scores, {"@ heights": "* heights"}),
         ),
     ],
-    also_right=reworked(lambda K, h, b: (K * h).sum(axis=1) + b),
+    also_right=lambda X_new, centers, heights, intercept, gamma: (
+        intercept
+        + sum(h * np.exp(-gamma * ((X_new - c) ** 2).sum(1)) for c, h in zip(centers, heights))
+    ),
 )
 
 FAR_PENGUIN = Quiz(

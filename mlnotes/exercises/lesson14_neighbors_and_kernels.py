@@ -1,28 +1,22 @@
 """Lesson 14: distances, the nearest rows, their vote, and a weighted mean of them all."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Matrix
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Extreme, Function
+from mlnotes.arrays import Array
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
+from mlnotes.checking.exercise import Extreme
 from mlnotes.exercises.inputs import features, floats, nonzero
-from mlnotes.models.distances import squared_distances
 from mlnotes.models.kernel_regression import kernel_weights, nadaraya_watson
-from mlnotes.models.neighbors import nearest, vote
+from mlnotes.models.neighbors import nearest, squared_distances, vote_shares
 
 
 def two_tables(rng: Generator) -> Iterator[Case]:
     yield {"A": floats([[0, 0], [1, 2]]), "B": floats([[3, 4], [1, 0], [1, 2]])}
     for m, p, n in [(3, 3, 2), (5, 2, 3), (1, 6, 4)]:
         yield {"A": features(rng, m, n), "B": features(rng, p, n)}
-
-
-def from_differences(combine: Callable[[Array], Array]) -> Function:
-    """A table made from the (m, p, n) differences."""
-    return lambda A, B: combine(A[:, None] - B)
 
 
 SQUARED_DISTANCES = Exercise(
@@ -40,22 +34,22 @@ SQUARED_DISTANCES = Exercise(
         Mistake(
             "root_taken",
             "These are the distances themselves. Leave them squared.",
-            from_differences(lambda d: np.linalg.norm(d, axis=2)),
+            edited(squared_distances, {"axis=2)": "axis=2) ** 0.5"}),
         ),
         Mistake(
             "sum_squared",
             "The differences are summed and then squared, so they can cancel. Square them first.",
-            from_differences(lambda d: d.sum(2) ** 2),
+            edited(squared_distances, {"**2, axis=2)": ", axis=2) ** 2"}),
         ),
         Mistake(
             "absolute_differences",
             "This adds up the sizes of the differences. Add up their squares.",
-            from_differences(lambda d: abs(d).sum(2)),
+            edited(squared_distances, {"differences**2": "abs(differences)"}),
         ),
         Mistake(
             "wrong_axis",
             "The sum runs over the rows of B. The features are on the last axis, axis=2.",
-            from_differences(lambda d: (d**2).sum(1)),
+            edited(squared_distances, {"axis=2": "axis=1"}),
         ),
         Mistake(
             "difference_of_squares",
@@ -65,7 +59,7 @@ SQUARED_DISTANCES = Exercise(
         Mistake(
             "features_not_summed",
             "These are the squared differences. Add them up over the features, axis=2.",
-            from_differences(np.square),
+            edited(squared_distances, {"np.sum(differences**2, axis=2)": "differences**2"}),
         ),
     ],
     also_right=lambda A, B: (A**2).sum(1)[:, None] - 2 * A @ B.T + (B**2).sum(1),
@@ -127,11 +121,6 @@ NEAREST = Exercise(
 )
 
 
-def vote_shares(labels: Matrix, n_classes: int) -> Matrix:
-    """Each class's share of the labels in each row."""
-    return vote(labels, n_classes)
-
-
 def ballots(rng: Generator) -> Iterator[Case]:
     yield {"labels": np.array([[0, 2, 2, 2], [1, 0, 1, 0]]), "n_classes": 3}
     for m, k, seen, n_classes in [(3, 5, 2, 2), (4, 7, 3, 4), (5, 1, 3, 3)]:
@@ -153,32 +142,32 @@ VOTE_SHARES = Exercise(
         Mistake(
             "counts",
             "These are counts of votes. Divide by the number of voters, k.",
-            lambda labels, n: vote(labels, n) * labels.shape[1],
+            edited(vote_shares, {"np.mean": "np.sum"}),
         ),
         Mistake(
             "divided_by_rows",
             "len(labels) is the number of rows, m. The number of voters is labels.shape[1].",
-            lambda labels, n: vote(labels, n) * labels.shape[1] / len(labels),
+            edited(vote_shares, {"np.mean": "np.sum", "axis=1)": "axis=1) / len(labels)"}),
         ),
         Mistake(
             "winner_only",
             "This is the winning class. Return every class's share of the vote.",
-            lambda labels, n: vote(labels, n).argmax(axis=1),
+            lambda labels, n: vote_shares(labels, n).argmax(axis=1),
         ),
         Mistake(
             "class_without_votes",
             "A class that gets no vote still needs its column of zeros. Use n_classes.",
-            lambda labels, n: vote(labels, n)[:, np.unique(labels)],
+            edited(vote_shares, {"range(n_classes)": "np.unique(labels)"}),
         ),
         Mistake(
             "divided_by_classes",
             "The counts are divided by n_classes. Divide by the number of voters, k.",
-            lambda labels, n: vote(labels, n) * labels.shape[1] / n,
+            edited(vote_shares, {"np.mean": "np.sum", "axis=1)": "axis=1) / n_classes"}),
         ),
         Mistake(
             "rows_pooled",
             "All the rows' votes are pooled. Each row has its own vote: use axis=1.",
-            lambda labels, n: vote(labels, n).mean(axis=0),
+            lambda labels, n: vote_shares(labels, n).mean(axis=0),
         ),
     ],
     also_right=lambda labels, n: np.eye(n)[labels].mean(axis=1),
@@ -192,18 +181,9 @@ def squared_tables(rng: Generator) -> Iterator[Case]:
         yield {"squared": squared, "bandwidth": round(rng.uniform(1.2, 1.9), 1)}
 
 
-def shared(exponent: Callable[[Matrix, float], Matrix], axis: int | None = 1) -> Function:
-    """Weights with this exponent, scaled to sum to 1 along this axis."""
-
-    def weights(squared: Matrix, h: float) -> Matrix:
-        bumps = np.exp(exponent(squared, h))
-        return bumps / bumps.sum(axis=axis, keepdims=True)
-
-    return weights
-
-
-def bell(squared: Matrix, h: float) -> Matrix:
-    return -squared / (2 * h**2)
+def bumps(squared: Array, bandwidth: float) -> Array:
+    """The weights before they are divided by their total."""
+    return np.exp(-squared / (2 * bandwidth**2))
 
 
 UNSHARED = "The weights do not sum to 1. Divide each row by its total."
@@ -227,50 +207,50 @@ KERNEL_WEIGHTS = Exercise(
         """,
     ),
     mistakes=[
-        Mistake("not_shared", UNSHARED, lambda d2, h: np.exp(bell(d2, h))),
+        Mistake("not_shared", UNSHARED, bumps),
         Mistake(
             "no_brackets",
             "The exponent is multiplied by h², as happens in / 2 * h**2. Bracket the whole of 2h².",
-            shared(lambda d2, h: -d2 / 2 * h**2),
+            edited(kernel_weights, {"(2 * bandwidth**2)": "2 * bandwidth**2"}),
         ),
         Mistake(
             "squared_twice",
             "The distances come squared already. Do not square them again.",
-            shared(lambda d2, h: bell(d2**2, h)),
+            edited(kernel_weights, {"-squared": "-squared**2"}),
         ),
         Mistake(
             "bandwidth_not_squared",
             "The exponent divides by 2h. It should divide by 2h².",
-            shared(lambda d2, h: -d2 / (2 * h)),
+            edited(kernel_weights, {"bandwidth**2": "bandwidth"}),
         ),
         Mistake(
             "two_missing",
             "The exponent divides by h². It should divide by 2h².",
-            shared(lambda d2, h: -d2 / h**2),
+            edited(kernel_weights, {"(2 * bandwidth**2)": "bandwidth**2"}),
         ),
         Mistake(
             "whole_table",
             "The whole table sums to 1. Each row should: sum with axis=1 and keepdims=True.",
-            shared(bell, None),
+            edited(kernel_weights, {"axis=1": "axis=None"}),
         ),
         Mistake(
             "no_keepdims",
             "The row totals have shape (m,), so numpy lines them up with the columns. "
             "keepdims=True makes them (m, 1).",
-            lambda d2, h: np.exp(bell(d2, h)) / np.exp(bell(d2, h)).sum(axis=1),
+            lambda squared, h: bumps(squared, h) / bumps(squared, h).sum(axis=1),
         ),
         Mistake(
             "no_minus",
             "The furthest example gets the most weight. The exponent needs its minus.",
-            shared(lambda d2, h: -bell(d2, h)),
+            edited(kernel_weights, {"-squared": "squared"}),
         ),
         Mistake(
             "two_squared",
             "The exponent divides by (2h)². Only h is squared: 2h².",
-            shared(lambda d2, h: -d2 / (2 * h) ** 2),
+            edited(kernel_weights, {"(2 * bandwidth**2)": "(2 * bandwidth) ** 2"}),
         ),
     ],
-    also_right=shared(lambda d2, h: -0.5 * (np.sqrt(d2) / h) ** 2),
+    also_right=lambda squared, h: [row / sum(row) for row in np.exp(-0.5 / h / h) ** squared],
     equivalent={
         f"bumps = np.exp(powers {shift}, keepdims=True))": "A shift changes no ratio."
         for shift in ("+ powers.max(axis=1", "- powers.min(axis=1", "- powers.max(axis=None")
@@ -285,11 +265,6 @@ def samples(rng: Generator) -> Iterator[Case]:
         X, X_new = (rng.uniform(-2, 2, (rows, n)).round(1) for rows in (m, p))
         h = round(rng.uniform(1.2, 1.9), 1)
         yield {"X": X, "y": nonzero(rng, m), "X_new": X_new, "bandwidth": h}
-
-
-def estimate(combine: Function) -> Function:
-    """An estimate made by `combine(squared distances, y, bandwidth)`."""
-    return lambda X, y, X_new, h: combine(squared_distances(X_new, X), y, h)
 
 
 NADARAYA_WATSON = Exercise(
@@ -307,19 +282,19 @@ NADARAYA_WATSON = Exercise(
         Mistake(
             "tables_swapped",
             "The distances have a row for each training example. Pass X_new first, then X.",
-            estimate(lambda d2, y, h: kernel_weights(d2.T, h) @ y),
+            edited(nadaraya_watson, {"(X_new, X)": "(X, X_new)"}),
         ),
         Mistake(
             "shared_the_wrong_way",
             "The weights sum to 1 over the new examples. They should do so over the training "
             "examples: measure from X_new to X, so that each new example has a row.",
-            estimate(lambda d2, y, h: y @ kernel_weights(d2.T, h)),
+            edited(nadaraya_watson, {"(squared, bandwidth)": "(squared.T, bandwidth).T"}),
         ),
-        Mistake("not_shared", UNSHARED, estimate(lambda d2, y, h: np.exp(bell(d2, h)) @ y)),
+        Mistake("not_shared", UNSHARED, edited(nadaraya_watson, kernel_weights=bumps)),
         Mistake(
             "divided_again",
             "The weights sum to 1 already, so their weighted sum is the mean. Do not divide by m.",
-            estimate(lambda d2, y, h: kernel_weights(d2, h) @ y / len(y)),
+            edited(nadaraya_watson, {"@ y": "@ y / len(y)"}),
         ),
         Mistake(
             "predicts_training_rows",
@@ -329,15 +304,17 @@ NADARAYA_WATSON = Exercise(
         Mistake(
             "squared_twice",
             "The distances come squared already. Pass them on as they are.",
-            estimate(lambda d2, y, h: kernel_weights(d2**2, h) @ y),
+            edited(nadaraya_watson, {"(squared,": "(squared**2,"}),
         ),
         Mistake(
             "root_taken",
             "kernel_weights expects squared distances. Take no square root.",
-            estimate(lambda d2, y, h: kernel_weights(d2**0.5, h) @ y),
+            edited(nadaraya_watson, {"(squared,": "(squared**0.5,"}),
         ),
     ],
-    also_right=estimate(lambda d2, y, h: [np.average(y, weights=w) for w in np.exp(bell(d2, h))]),
+    also_right=lambda X, y, X_new, h: [
+        np.average(y, weights=bumps(((X - x) ** 2).sum(1), h)) for x in X_new
+    ],
 )
 
 ONE_NEIGHBOR = Quiz(

@@ -6,11 +6,17 @@ import numpy as np
 from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import floats
-from mlnotes.models.distances import squared_distances
-from mlnotes.models.kmeans import assign_clusters, inertia, update_centers
+from mlnotes.models.kmeans import (
+    assign_clusters,
+    inertia,
+    run_kmeans,
+    seeding_chances,
+    typical_rows,
+    update_centers,
+)
+from mlnotes.models.neighbors import squared_distances
 
 SHAPES = [(7, 2, 3), (10, 3, 4), (13, 4, 2), (16, 2, 5)]  # rows, columns, centres
 
@@ -32,15 +38,6 @@ def rows_and_centers(rng: Generator) -> Iterator[Case]:
     yield from scattered(rng)
 
 
-def gaps(X: Matrix, centers: Matrix) -> Matrix:
-    """(m, k, n): each row minus each centre."""
-    return X[:, None] - centers
-
-
-def last_smallest(table: Matrix) -> Vector:
-    return table.shape[1] - 1 - table[:, ::-1].argmin(axis=1)
-
-
 ASSIGN_CLUSTERS = Exercise(
     assign_clusters,
     cases=rows_and_centers,
@@ -53,32 +50,32 @@ ASSIGN_CLUSTERS = Exercise(
         Mistake(
             "wrong_axis",
             "This is the closest row to each centre. Find the closest centre to each row.",
-            lambda X, centers: squared_distances(X, centers).argmin(axis=0),
+            typical_rows,
         ),
         Mistake(
             "distance_for_index",
             "These are the smallest squared distances. argmin gives the centre that has each.",
-            lambda X, centers: squared_distances(X, centers).min(axis=1),
+            edited(assign_clusters, {"argmin": "min"}),
         ),
         Mistake(
             "farthest",
             "Each row has gone to its farthest centre. Take the smallest distance.",
-            lambda X, centers: squared_distances(X, centers).argmax(axis=1),
+            edited(assign_clusters, {"argmin": "argmax"}),
         ),
         Mistake(
             "squares_the_sum",
             "Differences of opposite sign cancel. Square each one, then add them up.",
-            lambda X, centers: (gaps(X, centers).sum(axis=2) ** 2).argmin(axis=1),
+            lambda X, centers: ((X[:, None] - centers).sum(axis=2) ** 2).argmin(axis=1),
         ),
         Mistake(
             "absolute_differences",
             "This adds up absolute differences. A straight-line distance adds up their squares.",
-            lambda X, centers: abs(gaps(X, centers)).sum(axis=2).argmin(axis=1),
+            lambda X, centers: abs(X[:, None] - centers).sum(axis=2).argmin(axis=1),
         ),
         Mistake(
             "tie_goes_to_last",
             "A tie has gone to the later centre. Change centre only for a smaller distance.",
-            lambda X, centers: last_smallest(squared_distances(X, centers)),
+            lambda X, centers: len(centers) - 1 - assign_clusters(X, centers[::-1]),
         ),
     ],
     also_right=lambda X, centers: [np.linalg.norm(centers - row, axis=1).argmin() for row in X],
@@ -91,17 +88,6 @@ def labelled(rng: Generator) -> Iterator[Case]:
     for case in scattered(rng):
         used = rng.permutation(len(case["centers"]))[1:]
         yield case | {"labels": rng.permutation(np.resize(used, len(case["X"])))}
-
-
-def moving_to(middle: Function, empty: Function = lambda center: center) -> Function:
-    """An update, given where a cluster's rows send its centre, and where an empty one goes."""
-    return lambda X, labels, centers: np.array(
-        [middle(X[labels == j]) if j in labels else empty(c) for j, c in enumerate(centers)]
-    )
-
-
-def mean_row(rows: Matrix) -> Vector:
-    return rows.mean(axis=0)
 
 
 UPDATE_CENTERS = Exercise(
@@ -123,36 +109,34 @@ UPDATE_CENTERS = Exercise(
         Mistake(
             "mean_of_nothing",
             "A cluster with no rows has no mean. Leave its centre where it was.",
-            moving_to(mean_row, lambda center: center * np.nan),
+            edited(update_centers, {"len(members) > 0": "True"}),
         ),
         Mistake(
             "empty_goes_to_zero",
             "A centre with no rows has jumped to zero. Start from a copy of centers, not zeros.",
-            moving_to(mean_row, np.zeros_like),
+            edited(update_centers, {"centers.copy()": "np.zeros_like(centers)"}),
         ),
         Mistake(
             "empty_dropped",
             "A cluster with no rows has vanished. Keep all k centres, that one unmoved.",
-            lambda X, labels, centers: update_centers(X, labels, centers)[np.unique(labels)],
+            edited(update_centers, {"return moved": "return moved[np.unique(labels)]"}),
         ),
         Mistake(
             "no_axis",
             "All the columns are averaged into one number. Take the mean with axis=0.",
-            moving_to(lambda rows: np.full(rows.shape[1], rows.mean())),
+            edited(update_centers, {"axis=0": ""}),
         ),
         Mistake(
             "sums",
             "These are the sums of each cluster's rows. Divide by how many there are.",
-            moving_to(lambda rows: rows.sum(axis=0)),
+            edited(update_centers, {"members.mean": "members.sum"}),
         ),
     ],
-    also_right=moving_to(lambda rows: sum(rows) / len(rows)),
+    also_right=lambda X, labels, centers: [
+        np.average(X, axis=0, weights=labels == j) if j in labels else center
+        for j, center in enumerate(centers)
+    ],
 )
-
-
-def misses(X: Matrix, labels: Vector, centers: Matrix) -> Vector:
-    """The distance from each row to its own centre."""
-    return np.linalg.norm(X - centers[labels], axis=1)
 
 
 INERTIA = Exercise(
@@ -167,49 +151,39 @@ INERTIA = Exercise(
         Mistake(
             "not_squared",
             "This adds up the distances. Add up their squares: no square root is needed.",
-            lambda *arguments: misses(*arguments).sum(),
+            lambda X, labels, centers: np.linalg.norm(X - centers[labels], axis=1).sum(),
         ),
         Mistake(
             "mean_over_rows",
             "This is the mean over the rows. Inertia is the total.",
-            lambda *arguments: np.mean(misses(*arguments) ** 2),
+            edited(inertia, {"** 2)": "** 2) / len(X)"}),
         ),
         Mistake(
             "mean_over_entries",
             "This is the mean of the squared differences. Inertia is their sum.",
-            lambda X, labels, centers: inertia(X, labels, centers) / X.size,
+            edited(inertia, {"np.sum": "np.mean"}),
         ),
         Mistake(
             "squares_the_row_sum",
             "Each row's differences are added before they are squared, so they can cancel. Square "
             "each one first.",
-            lambda X, labels, centers: np.sum((X - centers[labels]).sum(axis=1) ** 2),
+            edited(inertia, {" ** 2": ".sum(axis=1) ** 2"}),
         ),
         Mistake(
             "ignores_labels",
             "Each row is measured to its closest centre. Use the one that labels gives it.",
-            lambda X, labels, centers: squared_distances(X, centers).min(axis=1).sum(),
+            edited(inertia, {"[labels]": "[assign_clusters(X, centers)]"}),
         ),
         Mistake(
             "every_center",
             "Each row is measured to every centre. Count only its own.",
-            lambda X, labels, centers: squared_distances(X, centers).sum(),
+            edited(inertia, {"[labels]": "[:, None]"}),
         ),
     ],
-    also_right=lambda *arguments: sum(distance**2 for distance in misses(*arguments)),
+    also_right=lambda X, labels, centers: squared_distances(X, centers)[
+        range(len(X)), labels
+    ].sum(),
 )
-
-
-def centers_after(X: Matrix, centers: Matrix, iters: int) -> Matrix:
-    for _ in range(iters):
-        centers = update_centers(X, assign_clusters(X, centers), centers)
-    return centers
-
-
-def run_kmeans(X: Matrix, centers: Matrix, iters: int) -> tuple[Matrix, Vector]:
-    """The centres after `iters` updates, and each row's closest among those."""
-    centers = centers_after(X, centers, iters)
-    return centers, assign_clusters(X, centers)
 
 
 def journeys(rng: Generator) -> Iterator[Case]:
@@ -219,6 +193,13 @@ def journeys(rng: Generator) -> Iterator[Case]:
         X = rng.normal(size=(m, n)).round(4)
         X[:, 0] += np.arange(m)
         yield {"X": X, "centers": X[:k].copy(), "iters": iters}
+
+
+def recursive_kmeans(X: Matrix, centers: Matrix, iters: int) -> tuple[Matrix, Vector]:
+    labels = squared_distances(centers, X).argmin(axis=0)
+    if iters == 0:
+        return centers, labels
+    return recursive_kmeans(X, update_centers(X, labels, centers), iters - 1)
 
 
 RUN_KMEANS = Exercise(
@@ -240,7 +221,7 @@ RUN_KMEANS = Exercise(
         Mistake(
             "stale_labels",
             "The labels are from before the last update. Assign once more, to the final centres.",
-            lambda X, c, iters: (centers_after(X, c, iters), run_kmeans(X, c, iters - 1)[1]),
+            edited(run_kmeans, {"centers, assign_clusters(X, centers)": "centers, labels"}),
         ),
         Mistake(
             "centers_never_move",
@@ -252,39 +233,21 @@ RUN_KMEANS = Exercise(
             "one_iteration",
             "The centres move only once. Is the return inside the loop, or does each pass start "
             "from the first centres or the first labels?",
-            lambda X, centers, iters: (centers_after(X, centers, 1), ...),
+            lambda X, centers, iters: (run_kmeans(X, centers, 1)[0], ...),
         ),
         Mistake(
             "one_too_few",
             "There is one update too few. Make exactly iters of them.",
-            lambda X, centers, iters: (centers_after(X, centers, iters - 1), ...),
+            lambda X, centers, iters: (run_kmeans(X, centers, iters - 1)[0], ...),
         ),
         Mistake(
             "one_too_many",
             "There is one update too many. Make exactly iters of them.",
-            lambda X, centers, iters: (centers_after(X, centers, iters + 1), ...),
+            lambda X, centers, iters: (run_kmeans(X, centers, iters + 1)[0], ...),
         ),
     ],
-    also_right=lambda X, c, iters: [
-        last := centers_after(X, c, iters),
-        squared_distances(last, X).argmin(axis=0),
-    ],
+    also_right=recursive_kmeans,
 )
-
-
-def chances_by(weigh: Function) -> Function:
-    """Chances in proportion to a weight, which is worked out from the squared distances."""
-
-    def chances(X: Matrix, centers: Matrix) -> Vector:
-        weights = weigh(squared_distances(X, centers))
-        return weights / weights.sum()
-
-    return chances
-
-
-def seeding_chances(X: Matrix, centers: Matrix) -> Vector:
-    """Each row's chance of being the next centre: its share of the inertia."""
-    return chances_by(lambda table: table.min(axis=1))(X, centers)
 
 
 def seedings(rng: Generator) -> Iterator[Case]:
@@ -309,48 +272,44 @@ SEEDING_CHANCES = Exercise(
         Mistake(
             "not_squared",
             "These follow the distance. They should follow its square.",
-            chances_by(lambda table: table.min(axis=1) ** 0.5),
+            edited(seeding_chances, {".min(axis=0)": ".min(axis=0) ** 0.5"}),
         ),
         Mistake(
             "squared_twice",
             "The distances are squared twice. squared_distances has already done it once.",
-            chances_by(lambda table: table.min(axis=1) ** 2),
+            edited(seeding_chances, {".min(axis=0)": ".min(axis=0) ** 2"}),
         ),
         Mistake(
             "not_normalized",
             "These are the squared distances. Divide by their sum, so that they add up to 1.",
-            lambda X, centers: squared_distances(X, centers).min(axis=1),
+            edited(seeding_chances, {" / closest.sum()": ""}),
         ),
         Mistake(
             "every_center",
             "The distances to all the centres count here. Only the closest one should.",
-            chances_by(lambda table: table.sum(axis=1)),
+            edited(seeding_chances, {".min(": ".sum("}),
         ),
         Mistake(
             "divided_by_largest",
             "These are divided by the largest. Divide by their sum, so that they add up to 1.",
-            lambda X, centers: seeding_chances(X, centers) / seeding_chances(X, centers).max(),
+            edited(seeding_chances, {"closest.sum()": "closest.max()"}),
         ),
         Mistake(
             "farthest_center",
             "This uses each row's farthest centre. Use its closest.",
-            chances_by(lambda table: table.max(axis=1)),
+            edited(seeding_chances, {".min(": ".max("}),
         ),
         Mistake(
             "latest_center",
             "Only the last centre is considered. Take the closest of them all.",
-            chances_by(lambda table: table[:, -1]),
+            edited(seeding_chances, {".min(axis=0)": "[-1]"}),
         ),
     ],
     also_right=lambda X, centers: (
-        misses(X, labels := assign_clusters(X, centers), centers) ** 2 / inertia(X, labels, centers)
+        ((X - centers[labels := assign_clusters(X, centers)]) ** 2).sum(axis=1)
+        / inertia(X, labels, centers)
     ),
 )
-
-
-def typical_rows(X: Matrix, centers: Matrix) -> Vector:
-    """The number of the row that is closest to each centre."""
-    return squared_distances(X, centers).argmin(axis=0)
 
 
 def centers_among_rows(rng: Generator) -> Iterator[Case]:
@@ -370,12 +329,12 @@ TYPICAL_ROWS = Exercise(
         Mistake(
             "wrong_axis",
             "This is the closest centre to each row. Find the closest row to each centre.",
-            lambda X, centers: assign_clusters(X, centers),
+            edited(typical_rows, {"axis=0": "axis=1"}),
         ),
         Mistake(
             "farthest",
             "This is the farthest row from each centre. Take the smallest distance.",
-            lambda X, centers: squared_distances(X, centers).argmax(axis=0),
+            edited(typical_rows, {"argmin": "argmax"}),
         ),
         Mistake(
             "rows_for_numbers",
@@ -385,7 +344,7 @@ TYPICAL_ROWS = Exercise(
         Mistake(
             "distance_for_index",
             "These are the smallest squared distances. argmin gives the row that has each.",
-            lambda X, centers: squared_distances(X, centers).min(axis=0),
+            edited(typical_rows, {"argmin": "min"}),
         ),
     ],
     also_right=lambda X, centers: assign_clusters(centers, X),

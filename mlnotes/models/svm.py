@@ -1,59 +1,146 @@
-"""Support vector machines: the boundary with the widest margin, straight or bent by a kernel."""
+"""Support vector machines (lesson 13): the widest street, straight or bent by a kernel."""
 
+import functools
 import itertools
 import warnings
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from scipy.spatial.distance import cdist
+from sklearn.exceptions import ConvergenceWarning
 
-from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, positive
-from mlnotes.losses import hinge_loss, margin, total_loss
-from mlnotes.models.distances import BLOCK, squared_distances, warn_if_lopsided
-from mlnotes.models.old_base import Classifier, ConvergenceWarning, one_of, optional
+from mlnotes.arrays import Matrix, Vector, at_least, expects, one_of, optional, positive, real
+from mlnotes.losses import hinge_loss, margin
+from mlnotes.models.base import Classifier, ScaleWarning, checks_new_rows, checks_training_data
+from mlnotes.models.neighbors import batches, warn_if_lopsided
 from mlnotes.models.progress import progress
-from mlnotes.models.svm_solvers import solve_linear, solve_rbf
-from mlnotes.regularization import l2_penalty
 from mlnotes.scaling import is_constant, standardize
+
+Kernel: TypeAlias = Callable[[Matrix, Matrix], Matrix]  # (A, B) -> the similarity of each pair
+
+
+@expects(X="m n", y="m", theta="n")
+def geometric_margin(X: Matrix, y: Vector, theta: Vector) -> float:
+    """The least distance from an example to the boundary: negative on the wrong side."""
+    margins = margin(y, X @ theta)
+    return float(margins.min() / np.linalg.norm(theta[1:]))
 
 
 @expects(X="m n", y="m", theta="n", C=positive)
 def svm_objective(X: Matrix, y: Vector, theta: Vector, C: float) -> float:
-    """Half the L2 penalty plus C times the total hinge loss. X starts with its column of ones."""
-    return l2_penalty(theta) / 2 + C * total_loss(hinge_loss, X, y, theta)
+    """½‖w‖² plus C times the total hinge loss. X starts with its column of ones."""
+    fines = hinge_loss(y, X @ theta)
+    return float(np.sum(theta[1:] ** 2) / 2 + C * fines.sum())
 
 
 @expects(X="m n", y="m", theta="n", C=positive)
 def svm_subgradient(X: Matrix, y: Vector, theta: Vector, C: float) -> Vector:
     """A slope of the objective. Only the examples with a margin below 1 pull on θ."""
     inside = margin(y, X @ theta) < 1
-    return np.append(0, theta[1:]) - C * y[inside] @ X[inside]
+    return np.append(0, theta[1:]) - C * (y[inside] @ X[inside])
 
 
-@expects(gamma=positive)
+@expects(A="m n", B="p n", gamma=positive)
 def rbf_kernel(A: Matrix, B: Matrix, gamma: float) -> Matrix:
     """The (m, p) table of exp(−γ‖a − b‖²), for each row a of A and each row b of B."""
-    return np.exp(-gamma * squared_distances(A, B))
+    squared = cdist(A, B, "sqeuclidean")  # scipy's quick way to ‖a − b‖² for each pair
+    return np.exp(-gamma * squared)
 
 
-def _gamma_rule(name: str, value: Any) -> Any:
-    return (one_of("scale", "auto") if isinstance(value, str) else optional(positive))(name, value)
+@expects(X_new="m n", centers="p n", heights="p", intercept=real, gamma=positive)
+def kernel_scores(
+    X_new: Matrix, centers: Matrix, heights: Vector, intercept: float | Vector, gamma: float
+) -> Vector:
+    """The intercept plus a bump of the given height on each centre, at each row of X_new."""
+    return intercept + rbf_kernel(X_new, centers, gamma) @ heights
+
+
+def linear_kernel(A: Matrix, B: Matrix) -> Matrix:
+    """The (m, p) table of a · b: the kernel of a straight street."""
+    return A @ B.T
+
+
+def kerb_changes(K: Matrix, shortfalls: Vector) -> Vector:
+    """The changes of β that would put each member of a group on its kerb. K is their kernel.
+
+    There is an equation for each member: K @ changes + intercept = shortfalls. The last one
+    makes the changes add up to 0.
+    """
+    equations = np.ones((len(K) + 1, len(K) + 1))
+    equations[:-1, :-1] = K + 1e-13 * (1 + K.max()) * np.eye(len(K))  # solvable if rows repeat
+    equations[-1, -1] = 0
+    return np.linalg.solve(equations, np.concatenate([shortfalls, [0]]))[:-1]
+
+
+def move_to_kerbs(K: Matrix, shortfalls: Vector, beta: Vector, low: Vector, high: Vector) -> Vector:
+    """A group's new β, which puts each member on its kerb or else is at its limit."""
+    beta, moving = beta.copy(), np.arange(len(beta))
+    while len(moving) > 1:
+        changes = kerb_changes(K[moving][:, moving], shortfalls[moving])
+        limits = np.where(changes > 0, high[moving], low[moving])
+        room = (abs(limits - beta[moving]) + 1e-100) / (abs(changes) + 1e-100)  # never 0 / 0
+        share = min(1, room.min())  # of the changes, that can be made before a β meets its limit
+        stopped = room <= share * (1 + 1e-9)  # give or take rounding
+        beta[moving] = np.where(stopped, limits, beta[moving] + share * changes)
+        if share == 1:
+            break
+        moving, shortfalls = moving[~stopped], (1 - share) * shortfalls
+    return beta
+
+
+def train_machine(
+    X: Matrix, y: Vector, kernel: Kernel, C: float, tol: float, max_iter: int
+) -> tuple[Vector, float, int]:
+    """Each example's β, the intercept, and the number of rounds taken. y holds −1 and +1."""
+
+    @functools.lru_cache(maxsize=20_000_000 // len(y))  # remembers up to 160 MB of the latest
+    def similarities(i: int) -> Vector:
+        return kernel(X[i, None], X)[0]
+
+    low, high = np.minimum(0, C * y), np.maximum(0, C * y)  # each β stays between 0 and C · y
+    beta, shortfalls = np.zeros(len(y)), y.copy()  # label − score, with no intercept in the score
+    group = np.array([], dtype=int)
+    for rounds in progress(max_iter, "SVM"):
+        rise = np.where(beta < high, shortfalls, -np.inf).argmax()  # the β that most needs to rise
+        fall = np.where(beta > low, shortfalls, np.inf).argmin()  # and the one to fall
+        intercept = (shortfalls[rise] + shortfalls[fall]) / 2
+        if rounds > 0 and shortfalls[rise] - shortfalls[fall] < tol:  # the intercept suits all
+            break
+        on_kerb = (low[group] < beta[group]) & (beta[group] < high[group])
+        staying = group[on_kerb & (group != rise) & (group != fall)]
+        group = np.concatenate([[rise, fall], staying[:30]])  # few equations are quick to solve
+        K = np.array([similarities(i) for i in group.tolist()])
+        moved = move_to_kerbs(K[:, group], shortfalls[group], beta[group], low[group], high[group])
+        shortfalls -= (moved - beta[group]) @ K
+        beta[group] = moved
+    else:
+        message = "SVM did not converge. Lower C, scale the features or raise max_iter."
+        warnings.warn(message, ConvergenceWarning, stacklevel=5)
+    return beta, intercept, rounds + 1
+
+
+def gamma_rule(name: str, value: Any) -> Any:
+    """The value, if it is "scale", "auto", a positive number or None."""
+    rule = one_of("scale", "auto") if isinstance(value, str) else optional(positive)
+    return rule(name, value)
 
 
 class SVM(Classifier):
     """The classifier that minimises ½‖w‖² + C · Σ hinge loss, with a "linear" or "rbf" kernel.
 
     `gamma` is a number, "scale" for 1 / (n · X.var()) or "auto" for 1 / n, as in scikit-learn.
-    Left out, it is "scale", unless that would all but ignore a column in small units: then it is
-    1 / n on standardised columns.
+    Left out, it is "scale", after standardising the columns if their scales are very different.
 
-    With more than two classes, one machine is trained for each pair, and they vote. Each has a row
-    in `dual_coef_` (α · y for every support vector), `intercept_` and, if linear, `coef_`.
+    Each pair of classes gets a machine, whose score is positive for the later class, and the
+    machines vote. Each has a row in `dual_coef_` (the β of every support vector), `intercept_`
+    and, if linear, `coef_`.
     """
 
-    _rules = {
+    rules = {
         "C": positive,
         "kernel": one_of("linear", "rbf"),
-        "gamma": _gamma_rule,
+        "gamma": gamma_rule,
         "tol": positive,
         "max_iter": optional(at_least(1)),
     }
@@ -72,80 +159,73 @@ class SVM(Classifier):
         self.tol = tol
         self.max_iter = max_iter
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        k = len(self.classes_)
-        self.pairs_ = np.array([(1, 0)] if k == 2 else list(itertools.combinations(range(k), 2)))
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> Self:
+        """Train a machine for each pair of classes, and keep the support vectors."""
+        self.classes_, y = np.unique(y, return_inverse=True)
+        self.pairs_ = list(itertools.combinations(range(len(self.classes_)), 2))
+        kernel: Kernel = linear_kernel
+        mu = X.mean(axis=0)
+        features = X - mu  # the street is the same, and the dot products stay small
         if self.kernel == "rbf":
-            self.gamma_ = self._gammas(X)
             if self.gamma is not None:
                 warn_if_lopsided(X)
-        machines = []
+            self.scale_, self.gamma_ = self._scale_and_gamma(X)
+            kernel, features = functools.partial(rbf_kernel, gamma=self.gamma_), X / self.scale_
+
+        betas = np.zeros((len(self.pairs_), len(y)))
+        self.intercept_, self.n_iter_ = np.zeros(len(betas)), np.zeros(len(betas), dtype=int)
         for p in progress(len(self.pairs_), "SVM"):
-            plus, minus = self.pairs_[p]
-            rows = np.flatnonzero((y == plus) | (y == minus))
+            minus, plus = self.pairs_[p]
+            rows = (y == minus) | (y == plus)
             signs = np.where(y[rows] == plus, 1.0, -1.0)
-            if self.kernel == "linear":
-                machine = solve_linear(X[rows], signs, self.C, self.max_iter or 200)
-            else:
-                limit = self.max_iter or max(200_000, 100 * len(rows))
-                machine = solve_rbf(X[rows] * self.gamma_**0.5, signs, self.C, self.tol, limit)
-            machines.append((rows, machine))
-        if not all(machine.converged for _, machine in machines):
-            warnings.warn(
-                "SVM did not converge. Lower C, scale the features or raise max_iter.",
-                ConvergenceWarning,
-                stacklevel=3,
+            betas[p, rows], self.intercept_[p], self.n_iter_[p] = train_machine(
+                features[rows], signs, kernel, self.C, self.tol, self.max_iter or 200 * len(signs)
             )
 
-        dual = np.zeros((len(machines), len(y)))
-        for row, (rows, machine) in zip(dual, machines):
-            row[rows] = machine.dual
-        support = np.flatnonzero(dual.any(axis=0))
-        self.support_ = support[np.argsort(y[support], kind="stable")]
-        self.support_vectors_ = X[self.support_]
-        self.n_support_ = np.bincount(y[support], minlength=k)
-        self.dual_coef_ = dual[:, self.support_]
-        self.intercept_ = np.array([machine.intercept for _, machine in machines])
+        self.support_ = np.flatnonzero(betas.any(axis=0))
+        self.support_vectors_, self.dual_coef_ = X[self.support_], betas[:, self.support_]
         if self.kernel == "linear":
-            self.coef_ = np.array([machine.weights for _, machine in machines])
+            self.coef_ = betas @ features  # w = Σ β x
+            self.intercept_ -= self.coef_ @ mu  # the same street, for X as it came
+            if abs(betas).max() * abs(features).max() ** 2 > 1e13:  # a float has only 16 digits
+                message = "Rounding may have spoilt this street. Scale the features or lower C."
+                warnings.warn(message, ScaleWarning, stacklevel=4)
+        return self
 
-    def _gammas(self, X: Matrix) -> Vector:
-        """The γ of each column."""
-        n = X.shape[1]
-        sigma = np.where(is_constant(X), np.inf, standardize(X)[2])
-        if self.gamma is None and X.std() > 10 * sigma.min():
-            return 1 / (n * sigma**2)
+    def _scale_and_gamma(self, X: Matrix) -> tuple[Vector | float, float]:
+        """What to divide the columns by, and the γ to use then."""
+        n, sigma = X.shape[1], standardize(X)[2]
+        if self.gamma is None and any(X.std() > 10 * sigma[~is_constant(X)]):
+            return sigma, 1 / n
         if self.gamma in (None, "scale"):
-            return np.full(n, 1 / (n * X.var() or 1))
-        return np.full(n, 1 / n if self.gamma == "auto" else self.gamma)
+            return 1, 1 / (n * X.var() or 1)
+        return 1, 1 / n if self.gamma == "auto" else float(self.gamma)
 
-    def _pair_scores(self, X: Matrix) -> Matrix:
-        """One column for each pair of classes, positive where the first of the pair wins."""
-        if "coef_" in vars(self):
-            return X @ self.coef_.T + self.intercept_
-        X, support = X * self.gamma_**0.5, self.support_vectors_ * self.gamma_**0.5
-        height = max(64, BLOCK // len(support))
-        blocks = np.split(X, range(height, len(X), height))
-        scores = [rbf_kernel(block, support, 1) @ self.dual_coef_.T for block in blocks]
-        return np.vstack(scores) + self.intercept_
+    def _scores(self, X: Matrix) -> Matrix:
+        """A column of scores for each machine."""
+        if self.kernel == "linear":
+            return self.intercept_ + X @ self.coef_.T
+        centers, heights = self.support_vectors_ / self.scale_, self.dual_coef_.T
+        parts = batches(X / self.scale_, len(centers))
+        return np.vstack(
+            [kernel_scores(rows, centers, heights, self.intercept_, self.gamma_) for rows in parts]
+        )
 
-    def _tally(self, for_first: Matrix, for_second: Matrix) -> Matrix:
-        """Each class's total over the pairs that it is in."""
-        first, second = np.eye(len(self.classes_))[self.pairs_.T]
-        return for_first @ first + for_second @ second
+    def _votes(self, X: Matrix) -> Matrix:
+        """For each row of X, how many machines choose each class."""
+        votes = np.zeros((len(X), len(self.classes_)))
+        for (minus, plus), scores in zip(self.pairs_, self._scores(X).T):
+            votes[:, plus] += scores >= 0
+            votes[:, minus] += scores < 0
+        return votes
 
-    def decision_function(self, X: Any) -> Array:
-        """With two classes, the score: positive for `classes_[1]`, and ±1 at the margin's edges.
+    @checks_new_rows
+    def decision_function(self, X: Matrix) -> Vector | Matrix:
+        """With two classes, the score, which is ±1 on the kerbs. With more, each class's votes."""
+        return self._scores(X)[:, 0] if len(self.classes_) == 2 else self._votes(X)
 
-        With more, each class's votes, plus less than a third of a vote for how clear they were.
-        """
-        scores = self._pair_scores(self._checked(X))
-        if len(self.classes_) == 2:
-            return scores[:, 0]
-        lead = self._tally(scores, -scores)
-        return self._tally(scores >= 0, scores < 0) + lead / (3 * (np.abs(lead) + 1))
-
-    def predict(self, X: Any) -> Vector:
+    @checks_new_rows
+    def predict(self, X: Matrix) -> Vector:
         """The label with the most votes for each row of X."""
-        scores = self._pair_scores(self._checked(X))
-        return self.classes_[self._tally(scores >= 0, scores < 0).argmax(axis=1)]
+        return self.classes_[self._votes(X).argmax(axis=1)]

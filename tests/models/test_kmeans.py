@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import cluster, datasets
 
 from mlnotes.models import ConvergenceWarning, KMeans
-from mlnotes.models.kmeans import inertia, kmeans_plus_plus, kmeans_steps
+from mlnotes.models.kmeans import inertia, kmeans_plus_plus, run_kmeans
 
 
 @given(st.integers(0, 999), st.integers(1, 5))
@@ -20,17 +20,27 @@ def test_from_the_same_start_it_equals_scikit_learn(seed, k):
 
 
 @given(st.integers(0, 999))
-def test_no_step_raises_the_inertia_and_no_cluster_stays_empty(seed):
+def test_no_iteration_raises_the_inertia_and_the_class_ends_where_run_kmeans_does(seed):
     rng = np.random.default_rng(seed)
-    X = rng.normal(size=(40, 2))
-    steps = list(kmeans_steps(X, rng.normal(0, 5, (4, 2))))
+    X, start = rng.normal(size=(40, 2)), rng.normal(size=(3, 2))
+    X[:3] = start  # so that each centre has a row
+    model = KMeans(3, init=start, tol=0).fit(X)
+    steps = [run_kmeans(X, start, iters) for iters in range(model.n_iter_ + 1)]
     assert np.diff([inertia(X, labels, centers) for centers, labels in steps]).max() < 1e-9
-    assert set(steps[-1][1]) == {0, 1, 2, 3}
+    np.testing.assert_array_equal(model.cluster_centers_, steps[-1][0])
+    np.testing.assert_array_equal(model.labels_, steps[-1][1])
+
+
+def test_a_centre_with_no_rows_stays_where_it_is_and_is_reported():
+    with pytest.warns(ConvergenceWarning, match="Only 1 of the 2") as caught:
+        model = KMeans(2, init=[[0], [99]]).fit([[1], [2], [3]])
+    assert model.cluster_centers_.tolist() == [[2], [99]]
+    assert caught[0].filename == __file__
 
 
 def test_kmeans_plus_plus_draws_by_squared_distance():
-    rng = np.random.default_rng(0)
-    pairs = np.array([kmeans_plus_plus([[0], [1], [3]], 2, rng)[:, 0] for _ in range(900)])
+    X, rng = np.array([[0], [1], [3]]), np.random.default_rng(0)
+    pairs = np.array([kmeans_plus_plus(X, 2, rng, tries=1)[:, 0] for _ in range(900)])
     assert np.mean(pairs[pairs[:, 0] == 0, 1] == 3) == pytest.approx(0.9, abs=0.05)
 
 

@@ -5,20 +5,21 @@ from hypothesis import strategies as st
 from sklearn import datasets, neighbors
 from sklearn.preprocessing import scale
 
-from mlnotes.models import KNeighborsClassifier
-from mlnotes.models.neighbors import nearest, vote
-from mlnotes.models.old_base import ScaleWarning
+from mlnotes.models import KNeighborsClassifier, ScaleWarning
+from mlnotes.models.neighbors import nearest, squared_distances, vote_shares
 
 
 def test_the_steps_by_hand():
     assert nearest([[5, 1, 9, 0]], 3).tolist() == [[3, 1, 0]]
-    assert vote(np.array([[2, 0, 2, 2]]), 3).tolist() == [[0.25, 0, 0.75]]
+    assert squared_distances([[1, 2]], [[3, 4], [1, 0]]).tolist() == [[8, 4]]
+    assert vote_shares([[2, 0, 2, 2]], 3).tolist() == [[0.25, 0, 0.75]]
 
 
+@pytest.mark.parametrize("n", [3, 20])  # with the k-d tree, and without
 @given(st.integers(0, 999), st.integers(1, 30), st.sampled_from(["uniform", "distance"]))
-def test_it_equals_scikit_learn(seed, k, weights):
+def test_it_equals_scikit_learn(n, seed, k, weights):
     rng = np.random.default_rng(seed)
-    X, y = rng.normal(size=(40, 3)), np.arange(30) % 4
+    X, y = rng.normal(size=(40, n)) + 1.7e9 * rng.integers(2), np.arange(30) % 4
     ours = KNeighborsClassifier(k, weights).fit(X[:30], y)
     theirs = neighbors.KNeighborsClassifier(k, weights=weights, algorithm="kd_tree").fit(X[:30], y)
     np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-9)

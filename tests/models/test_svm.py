@@ -7,9 +7,8 @@ from sklearn import datasets, metrics, svm
 
 from mlnotes.descent import numerical_gradient
 from mlnotes.features import add_intercept
-from mlnotes.models import SVM, ConvergenceWarning, svm_solvers
-from mlnotes.models.old_base import ScaleWarning
-from mlnotes.models.svm import rbf_kernel, svm_objective, svm_subgradient
+from mlnotes.models import SVM, ConvergenceWarning, ScaleWarning
+from mlnotes.models.svm import move_to_kerbs, rbf_kernel, svm_objective, svm_subgradient
 from mlnotes.scaling import standardize
 from tests.mathematics.problems import generators
 
@@ -39,14 +38,41 @@ def test_the_machine_is_scikit_learns(kernel, rng, classes, n, C, gamma):
     X = rng.normal(size=(classes, n))[y] + rng.normal(size=(60, n))
     X /= n**0.5  # or wide rows are all so far apart that the votes are exact ties
     settings = {"C": C, "kernel": kernel, "gamma": gamma, "tol": 1e-9}
-    ours, peer = (kind(**settings).fit(X[:41], y[:41]) for kind in (SVM, svm.SVC))
-    assert_allclose(ours.decision_function(X), peer.decision_function(X), atol=1e-3)
+    ours = SVM(**settings).fit(X[:41], y[:41])
+    peer = svm.SVC(**settings, decision_function_shape="ovo").fit(X[:41], y[:41])
+    sign = 1 if classes == 2 else -1  # with more classes, SVC's scores favour a pair's first
+    scores = peer.decision_function(X).reshape(len(X), -1)
+    assert_allclose(ours._scores(X), sign * scores, atol=1e-3)
     assert_array_equal(ours.predict(X), peer.predict(X))
-    assert_array_equal(ours.support_, peer.support_)
-    assert_array_equal(ours.n_support_, peer.n_support_)
+    assert_array_equal(ours.support_, np.sort(peer.support_))
     if kernel == "linear":
-        assert_allclose(ours.coef_, peer.coef_, atol=1e-3)
+        assert_allclose(ours.coef_, sign * peer.coef_, atol=1e-3)
         assert_allclose(ours.coef_, ours.dual_coef_ @ ours.support_vectors_, atol=1e-5)
+
+
+@kernels
+@given(generators, st.sampled_from([0.01, 1, 1e4]))
+def test_the_rules_of_the_best_street_hold_though_rows_repeat(kernel, rng, C):
+    X, y = rng.integers(4, size=(50, 2)), np.resize([-1, 1, 1], 50)
+    model = SVM(C, kernel).fit(X, y)
+    share = np.zeros(50)  # of C · y, that each β is
+    share[model.support_] = model.dual_coef_[0] / (C * y[model.support_])
+    margins = y * model.decision_function(X)
+    assert share.min() >= 0 and share.max() <= 1
+    assert share @ y == pytest.approx(0, abs=1e-7)
+    assert (margins[share < 1] > 0.999).all() and (margins[share > 0] < 1.001).all()
+
+
+@pytest.mark.parametrize(("C", "expected"), [(9, 0.5), (0.2, 0.2)])
+def test_two_examples_reach_their_kerbs_or_their_limits(C, expected):
+    K, y = np.array([[0, 0], [0, 4]]), np.array([-1.0, 1.0])  # x is 0 and 2, as in the lesson
+    beta = move_to_kerbs(K, y, np.zeros(2), np.array([-C, 0]), np.array([0, C]))
+    assert_allclose(beta, expected * y)
+
+
+def test_with_three_classes_the_decision_is_a_count_of_votes():
+    model = SVM(kernel="linear").fit([[0], [4], [8]], list("abc"))
+    assert model.decision_function([[0], [5], [8]]).tolist() == [[2, 1, 0], [0, 2, 1], [0, 1, 2]]
 
 
 @pytest.mark.parametrize("C", [1, 1e4, 1e10])
@@ -65,7 +91,7 @@ def test_unscaled_real_data_gets_a_good_fit(kernel, X, y):
 
 def test_the_linear_machine_reaches_its_optimum_on_unscaled_data():
     X, y = CANCER[0], 2 * CANCER[1] - 1
-    model = SVM(kernel="linear").fit(X, y)
+    model = SVM(kernel="linear", tol=1e-6).fit(X, y)
     theta = np.append(model.intercept_, model.coef_)
     lower_bound = np.abs(model.dual_coef_).sum() - np.sum(model.coef_**2) / 2
     assert_allclose(svm_objective(add_intercept(X), y, theta, 1), lower_bound, rtol=1e-6)
@@ -73,7 +99,9 @@ def test_the_linear_machine_reaches_its_optimum_on_unscaled_data():
 
 def test_the_default_gamma_is_scikit_learns_where_the_units_are_alike():
     X, y = datasets.load_iris(return_X_y=True)
-    assert_allclose(SVM().fit(X, y).gamma_, 1 / (4 * X.var()))
+    assert_array_equal(
+        SVM().fit(X, y).dual_coef_, SVM(gamma=1 / (4 * X.var())).fit(X, y).dual_coef_
+    )
 
 
 def test_the_default_gamma_standardises_columns_in_unlike_units():
@@ -90,10 +118,13 @@ def test_equal_rows_with_different_labels_get_the_commoner_one(kernel):
     assert SVM(kernel=kernel).fit(np.ones((3, 2)), list("abb")).predict([[1, 1]]) == "b"
 
 
-def test_forgetting_kernel_rows_changes_nothing(monkeypatch):
-    expected = SVM().fit(*WINE).dual_coef_
-    monkeypatch.setattr(svm_solvers, "REMEMBERED", 1)
-    assert_array_equal(SVM().fit(*WINE).dual_coef_, expected)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_column_so_wide_that_rounding_spoils_a_straight_street_is_reported():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    years_in_seconds = X * [1, 1e8] + [0, 1.7e9]
+    with pytest.warns(ScaleWarning, match="Rounding") as caught:
+        SVM(kernel="linear", max_iter=200).fit(years_in_seconds, np.arange(40) % 2)
+    assert {warning.filename for warning in caught} == {__file__}
 
 
 @kernels
