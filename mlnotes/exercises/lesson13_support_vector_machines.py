@@ -51,9 +51,7 @@ GEOMETRIC_MARGIN = Exercise(
         Mistake(
             "length_squared",
             "This divides by ‖w‖². The length is the square root of the sum of squares.",
-            edited(
-                geometric_margin, {"np.linalg.norm(theta[1:])": "np.linalg.norm(theta[1:]) ** 2"}
-            ),
+            edited(geometric_margin, {"(theta[1:])": "(theta[1:]) ** 2"}),
         ),
         Mistake(
             "side_ignored",

@@ -3,6 +3,7 @@
 `cdist(X, centers, "sqeuclidean")` is scipy's quicker `squared_distances(X, centers)`.
 """
 
+import functools
 import warnings
 from typing import Any, Self
 
@@ -26,6 +27,8 @@ from mlnotes.models.base import Model, checks_new_rows, checks_training_data
 from mlnotes.models.neighbors import squared_distances, warn_if_lopsided
 from mlnotes.models.progress import progress
 
+cluster_numbers = functools.partial(whole_numbers, smallest=0)  # the rule for `labels`
+
 
 @expects(X="m n", centers="k n")
 def assign_clusters(X: Matrix, centers: Matrix) -> Vector:
@@ -33,7 +36,7 @@ def assign_clusters(X: Matrix, centers: Matrix) -> Vector:
     return cdist(X, centers, "sqeuclidean").argmin(axis=1)
 
 
-@expects(X="m n", labels="m", centers="k n")
+@expects(X="m n", labels=("m", cluster_numbers), centers="k n")
 def update_centers(X: Matrix, labels: Vector, centers: Matrix) -> Matrix:
     """The mean of each cluster's rows. A centre that has no rows stays where it is."""
     moved = centers.copy()
@@ -44,10 +47,9 @@ def update_centers(X: Matrix, labels: Vector, centers: Matrix) -> Matrix:
     return moved
 
 
-@expects(X="m n", labels="m", centers="k n")
+@expects(X="m n", labels=("m", cluster_numbers), centers="k n")
 def inertia(X: Matrix, labels: Vector, centers: Matrix) -> float:
     """The total squared distance from each row to its own centre."""
-    labels = whole_numbers("labels", labels, 0, len(centers) - 1)
     return float(np.sum((X - centers[labels]) ** 2))
 
 

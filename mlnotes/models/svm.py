@@ -10,31 +10,41 @@ import numpy as np
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import ConvergenceWarning
 
-from mlnotes.arrays import Matrix, Vector, at_least, expects, one_of, optional, positive, real
+from mlnotes.arrays import (
+    Matrix,
+    Vector,
+    at_least,
+    expects,
+    one_of,
+    optional,
+    positive,
+    real,
+    signs,
+)
 from mlnotes.losses import hinge_loss, margin
 from mlnotes.models.base import Classifier, ScaleWarning, checks_new_rows, checks_training_data
 from mlnotes.models.neighbors import batches, warn_if_lopsided
 from mlnotes.models.progress import progress
-from mlnotes.scaling import is_constant, standardize
+from mlnotes.scaling import column_deviations, is_constant
 
 Kernel: TypeAlias = Callable[[Matrix, Matrix], Matrix]  # (A, B) -> the similarity of each pair
 
 
-@expects(X="m n", y="m", theta="n")
+@expects(X="m n", y=("m", signs), theta="n")
 def geometric_margin(X: Matrix, y: Vector, theta: Vector) -> float:
     """The least distance from an example to the boundary: negative on the wrong side."""
     margins = margin(y, X @ theta)
     return float(margins.min() / np.linalg.norm(theta[1:]))
 
 
-@expects(X="m n", y="m", theta="n", C=positive)
+@expects(X="m n", y=("m", signs), theta="n", C=positive)
 def svm_objective(X: Matrix, y: Vector, theta: Vector, C: float) -> float:
     """½‖w‖² plus C times the total hinge loss. X starts with its column of ones."""
     fines = hinge_loss(y, X @ theta)
     return float(np.sum(theta[1:] ** 2) / 2 + C * fines.sum())
 
 
-@expects(X="m n", y="m", theta="n", C=positive)
+@expects(X="m n", y=("m", signs), theta="n", C=positive)
 def svm_subgradient(X: Matrix, y: Vector, theta: Vector, C: float) -> Vector:
     """A slope of the objective. Only the examples with a margin below 1 pull on θ."""
     inside = margin(y, X @ theta) < 1
@@ -178,9 +188,9 @@ class SVM(Classifier):
         for p in progress(len(self.pairs_), "SVM"):
             minus, plus = self.pairs_[p]
             rows = (y == minus) | (y == plus)
-            signs = np.where(y[rows] == plus, 1.0, -1.0)
+            labels = np.where(y[rows] == plus, 1.0, -1.0)
             betas[p, rows], self.intercept_[p], self.n_iter_[p] = train_machine(
-                features[rows], signs, kernel, self.C, self.tol, self.max_iter or 200 * len(signs)
+                features[rows], labels, kernel, self.C, self.tol, self.max_iter or 200 * len(labels)
             )
 
         self.support_ = np.flatnonzero(betas.any(axis=0))
@@ -195,7 +205,7 @@ class SVM(Classifier):
 
     def _scale_and_gamma(self, X: Matrix) -> tuple[Vector | float, float]:
         """What to divide the columns by, and the γ to use then."""
-        n, sigma = X.shape[1], standardize(X)[2]
+        n, sigma = X.shape[1], column_deviations(X)
         if self.gamma is None and any(X.std() > 10 * sigma[~is_constant(X)]):
             return sigma, 1 / n
         if self.gamma in (None, "scale"):

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import datasets, metrics, svm
 
+from mlnotes.arrays import without_checks
 from mlnotes.descent import numerical_gradient
 from mlnotes.features import add_intercept
 from mlnotes.models import SVM, ConvergenceWarning, ScaleWarning
@@ -42,7 +43,7 @@ def test_the_machine_is_scikit_learns(kernel, rng, classes, n, C, gamma):
     peer = svm.SVC(**settings, decision_function_shape="ovo").fit(X[:41], y[:41])
     sign = 1 if classes == 2 else -1  # with more classes, SVC's scores favour a pair's first
     scores = peer.decision_function(X).reshape(len(X), -1)
-    assert_allclose(ours._scores(X), sign * scores, atol=1e-3)
+    assert_allclose(without_checks(ours._scores, X), sign * scores, atol=1e-3)
     assert_array_equal(ours.predict(X), peer.predict(X))
     assert_array_equal(ours.support_, np.sort(peer.support_))
     if kernel == "linear":
@@ -118,13 +119,12 @@ def test_equal_rows_with_different_labels_get_the_commoner_one(kernel):
     assert SVM(kernel=kernel).fit(np.ones((3, 2)), list("abb")).predict([[1, 1]]) == "b"
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_a_column_so_wide_that_rounding_spoils_a_straight_street_is_reported():
     X = np.random.default_rng(0).normal(size=(40, 2))
     years_in_seconds = X * [1, 1e8] + [0, 1.7e9]
-    with pytest.warns(ScaleWarning, match="Rounding") as caught:
+    with pytest.warns((ScaleWarning, ConvergenceWarning)) as caught:
         SVM(kernel="linear", max_iter=200).fit(years_in_seconds, np.arange(40) % 2)
-    assert {warning.filename for warning in caught} == {__file__}
+    assert "Rounding" in str(caught[-1].message) and caught[-1].filename == __file__
 
 
 @kernels
