@@ -42,3 +42,18 @@ def regressions(rng: np.random.Generator) -> Iterator[Case]:
         X = design(rng, m, n)
         y = (X @ nonzero(rng, n) + rng.normal(size=m)).round(1)
         yield {"X": X, "y": y, "theta": nonzero(rng, n)}
+
+
+# Learners to pass as arguments. A failed check shows such a function by its docstring.
+
+
+def mean_learner(X: Array, y: Vector, X_new: Array) -> Vector:
+    """predicts the mean of its training y"""
+    return np.full(len(X_new), np.mean(y))
+
+
+def nearby_learner(X: Array, y: Vector, X_new: Array) -> Vector:
+    """predicts a mean of its training y in which near rows count most"""
+    gaps = np.reshape(X_new, (len(X_new), 1, -1)) - np.reshape(X, (len(X), -1))
+    weights = 1 / (0.5 + (gaps**2).sum(axis=2))
+    return weights @ y / weights.sum(axis=1)

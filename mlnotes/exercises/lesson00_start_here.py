@@ -4,14 +4,9 @@ from collections.abc import Iterator
 
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
+from mlnotes.basics import center_columns, feature_means, price_per_area, weighted_totals
 from mlnotes.checking import Case, Exercise, Mistake, Quiz
 from mlnotes.exercises.inputs import SIZES, features, floats, nonzero
-
-
-def price_per_area(prices: Vector, areas: Vector) -> Vector:
-    """Each price divided by its area."""
-    return prices / areas
 
 
 def sales(rng: Generator) -> Iterator[Case]:
@@ -55,11 +50,6 @@ def tables(rng: Generator) -> Iterator[Case]:
         yield {"X": features(rng, m, n), "weights": nonzero(rng, n)}
 
 
-def feature_means(X: Matrix) -> Vector:
-    """The mean of each column."""
-    return X.mean(axis=0)
-
-
 FEATURE_MEANS = Exercise(
     feature_means,
     cases=tables,
@@ -100,11 +90,6 @@ FEATURE_MEANS = Exercise(
 )
 
 
-def weighted_totals(X: Matrix, weights: Vector) -> Vector:
-    """For each row, the sum of its entries times their weights."""
-    return X @ weights
-
-
 WEIGHTED_TOTALS = Exercise(
     weighted_totals,
     cases=tables,
@@ -137,11 +122,6 @@ WEIGHTED_TOTALS = Exercise(
     ],
     also_right=lambda X, weights: (X * weights).sum(axis=1),
 )
-
-
-def center_columns(X: Matrix) -> Matrix:
-    """Each entry minus the mean of its column."""
-    return X - X.mean(axis=0)
 
 
 CENTER_COLUMNS = Exercise(

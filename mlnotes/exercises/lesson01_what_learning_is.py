@@ -5,18 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.baseline import majority_label, word_evidence
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import floats
+from mlnotes.features import page_features
 from mlnotes.validation import accuracy
 
 KINDS = np.array(["books", "garden", "music", "toys"])
-
-
-def majority_label(y: Vector) -> str:
-    """The commonest label. Of several that are equally common, the first in the alphabet."""
-    names, counts = np.unique(y, return_counts=True)
-    return str(names[counts.argmax()])
 
 
 def label_lists(rng: Generator) -> Iterator[Case]:
@@ -144,11 +139,6 @@ ACCURACY = Exercise(
 )
 
 
-def word_evidence(X: Matrix, y: Vector) -> Vector:
-    """For each word, the share of the spam that has it minus the share of the ham that does."""
-    return X[y == "spam"].mean(axis=0) - X[y == "ham"].mean(axis=0)
-
-
 def inboxes(rng: Generator) -> Iterator[Case]:
     yield {"X": floats([[1, 0], [1, 1], [0, 1]]), "y": np.array(["spam", "spam", "ham"])}
     for spam, ham, n in [(2, 5, 3), (5, 3, 4), (4, 7, 5)]:
@@ -206,15 +196,6 @@ WORD_EVIDENCE = Exercise(
 )
 
 
-def page_features(url: str, title: str, keywords: list[str]) -> list[int]:
-    """The slashes in the URL, the words in the title, and whether either has each keyword."""
-    return [url.count("/"), len(title.split()), *found_in(f"{url} {title}".lower(), keywords)]
-
-
-def found_in(text: str | list[str], keywords: list[str]) -> list[int]:
-    return [int(keyword in text) for keyword in keywords]
-
-
 def pages(rng: Generator) -> Iterator[Case]:
     """Keywords in the URL alone, the title alone, both, neither, and inside a longer word."""
     keywords = ["shop", "news", "boots"]
@@ -253,56 +234,48 @@ PAGE_FEATURES = Exercise(
         Mistake(
             "counts_characters",
             "The second number counts the title's characters. Split it, and count the words.",
-            lambda url, t, k: [url.count("/"), len(t), *page_features(url, t, k)[2:]],
+            edited(page_features, {"title.split()": "title"}),
         ),
         Mistake(
             "counts_keywords",
             "A keyword that occurs several times is counted each time. Its feature is just 1 or 0.",
-            lambda url, t, k: (
-                page_features(url, t, []) + [f"{url} {t}".lower().count(w) for w in k]
+            lambda url, title, keywords: (
+                page_features(url, title, [])
+                + [f"{url} {title}".lower().count(word) for word in keywords]
             ),
         ),
-        *(
-            Mistake(
-                name,
-                advice,
-                lambda url, t, k, text=text: page_features(url, t, []) + found_in(text(url, t), k),
-            )
-            for name, advice, text in [
-                (
-                    "capitals_missed",
-                    "A keyword written with capitals is missed. .lower() returns a lower-case "
-                    "copy: look in that.",
-                    lambda url, title: f"{url} {title}",
-                ),
-                (
-                    "url_capitals_missed",
-                    "A keyword with capitals in the URL is missed. Put the URL in lower case too.",
-                    lambda url, title: f"{url} {title.lower()}",
-                ),
-                (
-                    "title_only",
-                    "Only the title is searched. A keyword in the URL counts too.",
-                    lambda url, title: title.lower(),
-                ),
-                (
-                    "url_only",
-                    "Only the URL is searched. For either, write `word in a or word in b`: "
-                    "`word in (a or b)` looks only in a.",
-                    lambda url, title: url.lower(),
-                ),
-            ]
+        Mistake(
+            "capitals_missed",
+            "A keyword written with capitals is missed. .lower() returns a lower-case "
+            "copy: look in that.",
+            edited(page_features, {".lower()": ""}),
+        ),
+        Mistake(
+            "url_capitals_missed",
+            "A keyword with capitals in the URL is missed. Put the URL in lower case too.",
+            edited(page_features, {"url.lower()": "url"}),
+        ),
+        Mistake(
+            "title_only",
+            "Only the title is searched. A keyword in the URL counts too.",
+            edited(page_features, {"keyword in url.lower() or ": ""}),
+        ),
+        Mistake(
+            "url_only",
+            "Only the URL is searched. For either, write `word in a or word in b`: "
+            "`word in (a or b)` looks only in a.",
+            edited(page_features, {" or keyword in title.lower()": ""}),
         ),
         Mistake(
             "counts_pieces",
             "The first number counts the pieces of the URL, which is one more than its slashes.",
-            lambda url, t, k: [len(url.split("/")), *page_features(url, t, k)[1:]],
+            edited(page_features, {'url.count("/")': 'len(url.split("/"))'}),
         ),
         Mistake(
             "always_found",
             "Every keyword gets a 1. `word in a or b` is true whenever b has any text in it: "
             "write `word in a or word in b`.",
-            lambda url, t, k: page_features(url, t, []) + [1] * len(k),
+            edited(page_features, {"or keyword in title.lower()": "or True"}),
         ),
     ],
     also_right=lambda url, title, keywords: np.array(

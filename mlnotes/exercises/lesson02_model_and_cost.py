@@ -1,13 +1,12 @@
 """Lesson 02: the linear model, its cost, and a search over a grid."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz
-from mlnotes.cost import compute_cost, cost_grid, predict
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
+from mlnotes.cost import best_on_grid, compute_cost, cost_grid, predict
 from mlnotes.exercises.inputs import design, features, floats, nonzero, regressions
 from mlnotes.features import add_intercept
 
@@ -65,7 +64,7 @@ ADD_INTERCEPT = Exercise(
     also_right=lambda X: [[1, *np.atleast_1d(row)] for row in X],
 )
 
-# Wrong hypotheses. Each is a mistake in predict, and in compute_cost.
+# Wrong hypotheses. Each is a mistake in predict, and in the functions that call it.
 HYPOTHESES = [
     Mistake(
         "intercept_skipped",
@@ -142,20 +141,6 @@ PREDICT = Exercise(
 )
 
 
-def of_errors(formula: Function) -> Function:
-    """A cost that finds the right errors, then applies this formula to them and to m."""
-    return lambda X, y, theta: formula(X @ theta - y, len(y))
-
-
-def of_predictions(errors: Callable[[Vector, Vector], Vector]) -> Function:
-    """A cost that is right but for how it gets the errors from the predictions and y."""
-    return lambda X, y, theta: np.sum(errors(X @ theta, y) ** 2) / (2 * len(y))
-
-
-def cost_with(hypothesis: Function) -> Function:
-    return lambda X, y, theta: np.mean((hypothesis(X, theta) - y) ** 2) / 2
-
-
 ALL_PAIRS = (
     "A column of shape (m, 1) met a flat array of shape (m,), so every prediction is compared "
     "with every y. Keep theta, the predictions and y flat."
@@ -166,100 +151,95 @@ SUM_FIRST = (
     "by itself first, then add."
 )
 
-# (name, advice, the cost from the right errors e and the number of examples m)
-FORMULAS: list[tuple[str, str, Function]] = [
-    ("no_half", "J(θ) has a ½ in front: divide by 2m, not by m.", lambda e, m: e @ e / m),
-    ("no_average", "The sum is halved but not averaged: divide by 2m.", lambda e, m: e @ e / 2),
-    ("plain_sum", "This is the plain sum of squares. Divide it by 2m.", lambda e, m: e @ e),
-    (
-        "times_m",
+SUM, DIVISOR = "errors @ errors", "(2 * len(y))"  # the two parts of compute_cost's formula
+
+# Wrong formulas for the cost, as name: (advice, edits). Lesson 03 looks for them in a descent too.
+FORMULAS = {
+    "no_half": ("J(θ) has a ½ in front: divide by 2m, not by m.", {DIVISOR: "len(y)"}),
+    "no_average": ("The sum is halved but not averaged: divide by 2m.", {DIVISOR: "2"}),
+    "plain_sum": ("This is the plain sum of squares. Divide it by 2m.", {DIVISOR: "1"}),
+    "times_m": (
         "The sum is halved and then multiplied by m, as 1 / 2 * m does. Write / (2 * m).",
-        lambda e, m: e @ e / 2 * m,
+        {DIVISOR: "2 * len(y)"},
     ),
-    (
-        "doubled",
+    "doubled": (
         "The mean is doubled where it should be halved, as / m * 2 does. Write / (2 * m).",
-        lambda e, m: e @ e / m * 2,
+        {DIVISOR: "len(y) * 2"},
     ),
-    ("times_2m", "The sum is multiplied by 2m. Divide by it.", lambda e, m: e @ e * 2 * m),
-    (
-        "averaged_twice",
+    "times_2m": ("The sum is multiplied by 2m. Divide by it.", {"/": "*"}),
+    "averaged_twice": (
         "It divides by m twice. np.mean has already divided by m, so only the ½ is left to do.",
-        lambda e, m: e @ e / m / (2 * m),
+        {SUM: "np.mean(errors**2)"},
     ),
-    (
-        "averaged_twice_no_half",
+    "averaged_twice_no_half": (
         "It divides by m twice, and never by 2. Divide the sum of the squares by 2m, once.",
-        lambda e, m: e @ e / m**2,
+        {SUM: "np.mean(errors**2)", DIVISOR: "len(y)"},
     ),
-    (
-        "halved_twice",
+    "halved_twice": (
         "The ½ counts twice: it is applied twice, or it stands inside the square.",
-        lambda e, m: e @ e / (4 * m),
+        {DIVISOR: "(4 * len(y))"},
     ),
-    (
-        "divided_inside_square",
+    "divided_inside_square": (
         "The 2m is squared along with the errors. Square and add first, then divide.",
-        lambda e, m: e @ e / (2 * m) ** 2,
+        {DIVISOR: "(2 * len(y)) ** 2"},
     ),
-    (
-        "m_minus_one",
+    "m_minus_one": (
         "It divides by 2(m − 1). m is the number of examples itself, len(y).",
-        lambda e, m: e @ e / (2 * (m - 1)),
+        {"len(y)": "(len(y) - 1)"},
     ),
-    (
-        "floor_division",
+    "floor_division": (
         "The result is rounded down to a whole number, as // and int do. Divide with /.",
-        lambda e, m: e @ e // (2 * m),
+        {"/": "//"},
     ),
-    (
-        "divided_inside_loop",
+    "divided_inside_loop": (
         "The running total is divided on every pass of the loop. Divide once, after the loop.",
-        lambda e, m: e**2 @ (2.0 * m) ** -np.arange(m, 0, -1),
+        {SUM: "errors**2 @ (2.0 * len(y)) ** -np.arange(len(y))[::-1]"},
     ),
-    (
-        "not_squared",
+    "not_squared": (
         "The errors are never squared, so opposite misses cancel. Square each one: ** 2.",
-        lambda e, m: e.sum() / (2 * m),
+        {SUM: "errors.sum()"},
     ),
-    (
-        "mean_error",
+    "mean_error": (
         "This is the plain mean of the errors: they are not squared. A square is ** 2, not * 2.",
-        lambda e, m: e.mean(),
+        {SUM: "np.sum(errors * 2)"},
     ),
-    (
-        "reversed_not_squared",
+    "reversed_not_squared": (
         "The differences y − h are never squared, so opposite misses cancel. Square each: ** 2.",
-        lambda e, m: -e.sum() / (2 * m),
+        {SUM: "-errors.sum()"},
     ),
-    (
-        "absolute_errors",
+    "absolute_errors": (
         "These are the errors' absolute values. J uses their squares.",
-        lambda e, m: abs(e).sum() / (2 * m),
+        {SUM: "abs(errors).sum()"},
     ),
-    (
-        "mean_absolute_error",
+    "mean_absolute_error": (
         "This is the mean absolute error. J squares the errors, and has a ½ in front.",
-        lambda e, m: abs(e).mean(),
+        {SUM: "abs(errors).sum()", DIVISOR: "len(y)"},
     ),
-    ("square_of_sum", SUM_FIRST, lambda e, m: e.sum() ** 2 / (2 * m)),
-    ("square_of_sum_no_half", f"{SUM_FIRST} The ½ is missing too.", lambda e, m: e.sum() ** 2 / m),
-    (
-        "total_starts_at_one",
+    "square_of_sum": (SUM_FIRST, {SUM: "errors.sum() ** 2"}),
+    "square_of_sum_no_half": (
+        f"{SUM_FIRST} The ½ is missing too.",
+        {SUM: "errors.sum() ** 2", DIVISOR: "len(y)"},
+    ),
+    "total_starts_at_one": (
         "The sum of the squares is 1 too large. A running total starts at 0.",
-        lambda e, m: (1 + e @ e) / (2 * m),
+        {SUM: "1 + errors @ errors"},
     ),
-    ("square_of_mean", SUM_FIRST, lambda e, m: e.mean() ** 2 / 2),
-    ("square_of_all", SUM_FIRST, lambda e, m: (e.sum() / (2 * m)) ** 2),
-    ("norm_not_squared", NO_ROOT, lambda e, m: np.sqrt(e @ e) / (2 * m)),
-    ("root_of_cost", NO_ROOT, lambda e, m: np.sqrt(e @ e / (2 * m))),
-    ("root_of_mean", f"{NO_ROOT} Halve the mean square.", lambda e, m: np.sqrt(e @ e / m)),
-    ("half_root_of_mean", NO_ROOT, lambda e, m: np.sqrt(e @ e / m) / 2),
-    (
-        "variance",
+    "square_of_mean": (SUM_FIRST, {SUM: "errors.mean() ** 2", DIVISOR: "2"}),
+    "square_of_all": (SUM_FIRST, {SUM: "errors.sum() ** 2", DIVISOR: "(2 * len(y)) ** 2"}),
+    "norm_not_squared": (NO_ROOT, {SUM: "np.linalg.norm(errors)"}),
+    "root_of_cost": (NO_ROOT, {SUM: "np.sqrt(np.mean(errors**2) / 2)", DIVISOR: "1"}),
+    "root_of_mean": (
+        f"{NO_ROOT} Halve the mean square.",
+        {SUM: "np.sqrt(np.mean(errors**2))", DIVISOR: "1"},
+    ),
+    "half_root_of_mean": (NO_ROOT, {SUM: "np.sqrt(np.mean(errors**2))", DIVISOR: "2"}),
+    "variance": (
         "This measures the errors from their own mean, as np.var does. J measures them from 0.",
-        lambda e, m: e.var() / 2,
+        {SUM: "errors.var()", DIVISOR: "2"},
     ),
+}
+COSTS = [
+    Mistake(name, advice, edited(compute_cost, edits)) for name, (advice, edits) in FORMULAS.items()
 ]
 
 COMPUTE_COST = Exercise(
@@ -274,38 +254,42 @@ COMPUTE_COST = Exercise(
         """,
     ),
     mistakes=[
-        *(Mistake(name, advice, of_errors(formula)) for name, advice, formula in FORMULAS),
+        *COSTS,
         Mistake(
             "divides_by_n",
             "It divides by the number of parameters. m is the number of examples, len(y).",
-            lambda X, y, theta: compute_cost(X, y, theta) * len(y) / len(theta),
+            edited(compute_cost, {"len(y)": "len(theta)"}),
         ),
         Mistake(
             "divides_by_size",
             "It divides by m times n, as X.size gives. m is the number of rows alone, len(y).",
-            lambda X, y, theta: compute_cost(X, y, theta) / len(theta),
+            edited(compute_cost, {"len(y)": "X.size"}),
         ),
         Mistake(
             "loops_over_n",
             "Only as many examples count as there are parameters. Loop over all len(y) of them.",
-            lambda X, y, theta: np.sum((X @ theta - y)[: len(theta)] ** 2) / (2 * len(y)),
+            edited(compute_cost, {SUM: "np.sum(errors[: len(theta)] ** 2)"}),
         ),
         Mistake(
             "adds_target",
             "The error is the prediction minus y, not plus y.",
-            of_predictions(lambda h, y: h + y),
+            edited(compute_cost, {"- y": "+ y"}),
         ),
         Mistake(
             "no_target",
             "The predictions themselves are squared. Subtract y first.",
-            of_predictions(lambda h, y: h),
+            edited(compute_cost, {" - y": ""}),
         ),
         Mistake(
             "no_prediction",
             "Only y is squared: the prediction Xθ is missing from the error.",
-            of_predictions(lambda h, y: y),
+            edited(compute_cost, {"predict(X, theta) - y": "y"}),
         ),
-        Mistake("all_pairs", ALL_PAIRS, of_predictions(lambda h, y: h[:, None] - y)),
+        Mistake(
+            "all_pairs",
+            ALL_PAIRS,
+            lambda X, y, theta: np.sum(((X @ theta)[:, None] - y) ** 2) / (2 * len(y)),
+        ),
         Mistake(
             "all_pairs_averaged",
             ALL_PAIRS,
@@ -324,7 +308,7 @@ COMPUTE_COST = Exercise(
         Mistake(
             "ones_for_feature",
             "θ₁ multiplies column 0, which is the ones. Use every column: X @ theta.",
-            cost_with(lambda X, theta: theta[0] + theta[1] * X[:, 0]),
+            edited(compute_cost, predict=lambda X, theta: theta[0] + theta[1] * X[:, 0]),
         ),
         Mistake(
             "whole_y_each_time",
@@ -345,11 +329,14 @@ COMPUTE_COST = Exercise(
         Mistake(
             "predictions_summed",
             "All the predictions are added into one number. Each example needs its own: X @ theta.",
-            of_predictions(lambda h, y: h.sum() - y),
+            edited(compute_cost, predict=lambda X, theta: np.sum(X @ theta)),
         ),
-        *(Mistake(wrong.name, wrong.advice, cost_with(wrong.function)) for wrong in HYPOTHESES),
+        *(
+            Mistake(wrong.name, wrong.advice, edited(compute_cost, predict=wrong.function))
+            for wrong in HYPOTHESES
+        ),
     ],
-    also_right=cost_with(lambda X, theta: np.einsum("ij,j", X, theta)),
+    also_right=lambda X, y, theta: np.mean((np.einsum("ij,j", X, theta) - y) ** 2) / 2,
 )
 
 
@@ -381,12 +368,12 @@ COST_GRID = Exercise(
         Mistake(
             "parameters_swapped",
             "Each θ has its slope first. The intercept comes first, as the column of ones does.",
-            lambda X, y, intercepts, slopes: cost_grid(X, y, slopes, intercepts).T,
+            edited(cost_grid, {"[intercept, slope]": "[slope, intercept]"}),
         ),
         Mistake(
             "indices_for_values",
             "θ is made of the positions i and j. Use the values there: intercepts[i], slopes[j].",
-            lambda X, y, a, b: cost_grid(X, y, np.arange(len(a)), np.arange(len(b))),
+            edited(cost_grid, {"[intercept, slope]": "[i, j]"}),
         ),
         Mistake(
             "paired_off",
@@ -397,7 +384,7 @@ COST_GRID = Exercise(
             "rows_shared",
             "Every row holds the costs of the last intercept. Is one list used for all the rows, "
             "as [[0] * n] * m does? Start from np.zeros, and write to [i, j].",
-            lambda X, y, a, slopes: cost_grid(X, y, np.full(len(a), a[-1]), slopes),
+            edited(cost_grid, {"costs[i, j]": "costs[:, j]"}),
         ),
         Mistake(
             "whole_numbers",
@@ -414,12 +401,6 @@ COST_GRID = Exercise(
         [np.mean((a + b * X[:, 1] - y) ** 2) / 2 for b in slopes] for a in intercepts
     ],
 )
-
-
-def best_on_grid(costs: Matrix, intercepts: Vector, slopes: Vector) -> Vector:
-    """The intercept and the slope that have the lowest cost in the table."""
-    i, j = np.unravel_index(costs.argmin(), costs.shape)
-    return np.array([intercepts[i], slopes[j]])
 
 
 def cost_tables(rng: Generator) -> Iterator[Case]:

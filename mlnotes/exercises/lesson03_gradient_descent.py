@@ -1,16 +1,23 @@
 """Lesson 03: the gradient, a step, the descent, and when to stop."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
+from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
 from mlnotes.cost import compute_cost, compute_gradient
-from mlnotes.descent import descent_step, gradient_descent, numerical_gradient
+from mlnotes.descent import (
+    descent_step,
+    gradient_descent,
+    minibatch_epoch,
+    numerical_gradient,
+    repaired_descent,
+    steps_to_settle,
+)
 from mlnotes.exercises.inputs import floats, nonzero, regressions
-from mlnotes.exercises.lesson02_model_and_cost import FORMULAS, HYPOTHESES, of_errors
+from mlnotes.exercises.lesson02_model_and_cost import COSTS, HYPOTHESES
 
 # Wrong gradients. Each is a mistake in compute_gradient, and in every function built on one.
 SLOPES = [
@@ -136,17 +143,15 @@ SLOPES = [
         "The prediction goes through a sigmoid, as in logistic regression. Here it is plain Xθ.",
         lambda X, y, theta: X.T @ (1 / (1 + np.exp(-X @ theta)) - y) / len(y),
     ),
-]
-
-
-def slope_with(hypothesis: Function) -> Function:
-    return lambda X, y, theta: X.T @ (hypothesis(X, theta) - y) / len(y)
-
-
-SLOPES += [
-    Mistake(f"predicts_with_{wrong.name}", wrong.advice, slope_with(wrong.function))
-    for wrong in HYPOTHESES
-    if wrong.name in ("intercept_twice", "theta0_for_slope")
+    *(
+        Mistake(
+            f"predicts_with_{wrong.name}",
+            wrong.advice,
+            edited(compute_gradient, predict=wrong.function),
+        )
+        for wrong in HYPOTHESES
+        if wrong.name in ("intercept_twice", "theta0_for_slope")
+    ),
 ]
 
 COMPUTE_GRADIENT = Exercise(
@@ -249,11 +254,6 @@ def slopes_to_measure(rng: Generator) -> Iterator[Case]:
         yield {"cost": tangled, "theta": nonzero(rng, n), "h": h}
 
 
-def rises(cost: Function, theta: Vector, ups: Matrix, downs: Matrix) -> Vector:
-    """How much higher the cost is at each θ + up than at θ − down."""
-    return np.array([cost(theta + up) - cost(theta - down) for up, down in zip(ups, downs)])
-
-
 NUMERICAL_GRADIENT = Exercise(
     numerical_gradient,
     cases=slopes_to_measure,
@@ -274,53 +274,50 @@ NUMERICAL_GRADIENT = Exercise(
         Mistake(
             "divides_by_h",
             "The two points are 2h apart, one on each side: divide by 2h.",
-            lambda cost, theta, h: 2 * numerical_gradient(cost, theta, h),
+            edited(numerical_gradient, {"(2 * h)": "h"}),
         ),
         Mistake(
             "times_h",
             "/ 2 * h divides by 2 and then multiplies by h. Write / (2 * h).",
-            lambda cost, theta, h: numerical_gradient(cost, theta, h) * h**2,
+            edited(numerical_gradient, {"(2 * h)": "2 * h"}),
         ),
         Mistake(
             "one_sided",
             "This compares θ + h with θ itself. Nudge to both sides: it is far more accurate.",
-            lambda cost, t, h: rises(cost, t, h * np.eye(len(t)), 0 * np.eye(len(t))) / h,
+            edited(numerical_gradient, {"theta - nudge": "theta", "(2 * h)": "h"}),
         ),
         Mistake(
             "nudge_only_undone",
             "Subtracting h after adding it only brings you back to θ. The second point is θ − h.",
-            lambda cost, t, h: rises(cost, t, h * np.eye(len(t)), 0 * np.eye(len(t))) / (2 * h),
+            edited(numerical_gradient, {"theta - nudge": "theta"}),
         ),
         Mistake(
             "nudges_all",
             "theta + h moves every parameter at once. Move only parameter j.",
-            lambda cost, t, h: np.full(len(t), (cost(t + h) - cost(t - h)) / (2 * h)),
+            edited(numerical_gradient, {"nudge[j]": "nudge[:]"}),
         ),
         Mistake(
             "nudges_pile_up",
             "The earlier parameters stay nudged. Start from a fresh nudge of zeros for each j.",
-            lambda cost, t, h: rises(cost, t, h * np.tri(len(t)), h * np.tri(len(t))) / (2 * h),
+            edited(numerical_gradient, {"nudge[j]": "nudge[: j + 1]"}),
         ),
         Mistake(
             "one_slope",
             "theta + h moves every parameter at once, and gives one slope. Loop over the "
             "parameters, and move only parameter j.",
-            lambda cost, t, h: (cost(t + h) - cost(t - h)) / (2 * h),
+            lambda cost, theta, h: (cost(theta + h) - cost(theta - h)) / (2 * h),
         ),
         Mistake(
             "same_point_twice",
             "Are both costs taken at the same point? Two names for one array change together, so "
             "each side needs its own copy. If not, is each slope stored in what you return?",
-            lambda cost, t, h: np.zeros(len(t)),
+            edited(numerical_gradient, {"theta - nudge": "theta + nudge"}),
         ),
         Mistake(
             "left_lowered",
             "Each parameter is left at θⱼ − h when the next is measured. Start from a fresh "
             "copy of theta for each j.",
-            lambda cost, t, h: (
-                rises(cost, t, h * (2 * np.eye(len(t)) - np.tri(len(t))), h * np.tri(len(t)))
-                / (2 * h)
-            ),
+            edited(numerical_gradient, {"(2 * h)": "(2 * h); theta = theta - nudge"}),
         ),
     ],
     also_right=lambda cost, theta, h: [
@@ -338,36 +335,12 @@ def descents(rng: Generator) -> Iterator[Case]:
         yield case | {"alpha": float(f"{0.4 / steepest:.2g}"), "iters": iters}
 
 
-def step_along(slope: Function) -> Function:
-    return lambda X, y, theta, alpha: theta - alpha * slope(X, y, theta)
-
-
 def one_at_a_time(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
+    """A wrong step, in which each parameter moves before the next one's slope is worked out."""
     theta = theta.copy()
     for j in range(len(theta)):
         theta[j] -= alpha * compute_gradient(X, y, theta)[j]
     return theta
-
-
-def example_by_example(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
-    for row, target in zip(X, y):
-        theta = theta - alpha * (row @ theta - target) * row
-    return theta
-
-
-def stand_still(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
-    return theta
-
-
-def moving(which: slice) -> Function:
-    """A step that only these parameters take."""
-
-    def step(X: Matrix, y: Vector, theta: Vector, alpha: float) -> Vector:
-        moved = theta.copy()
-        moved[which] = descent_step(X, y, theta, alpha)[which]
-        return moved
-
-    return step
 
 
 STANDS_STILL = "θ comes back as it went in. Store the updated value, and use that one from then on."
@@ -403,17 +376,17 @@ STEPS = [
     Mistake(
         "last_parameter_only",
         "Only the last parameter moves. Is the update outside the loop over the parameters?",
-        moving(slice(-1, None)),
+        lambda X, y, theta, alpha: np.r_[theta[:-1], descent_step(X, y, theta, alpha)[-1]],
     ),
     Mistake(
         "first_parameter_only",
         "Only θ₀ moves. Every parameter takes a step, each along its own slope.",
-        moving(slice(1)),
+        lambda X, y, theta, alpha: np.r_[descent_step(X, y, theta, alpha)[0], theta[1:]],
     ),
     Mistake(
         "last_parameter_skipped",
         "The last parameter never moves. range(n) already stops at n − 1.",
-        moving(slice(-1)),
+        lambda X, y, theta, alpha: np.r_[descent_step(X, y, theta, alpha)[:-1], theta[-1]],
     ),
     Mistake(
         "step_replaces_theta",
@@ -428,14 +401,17 @@ STEPS = [
     Mistake(
         "step_per_example",
         "θ moves after every example. Average over all the examples, then take one step.",
-        example_by_example,
+        lambda X, y, theta, alpha: minibatch_epoch(X, y, theta, alpha, np.arange(len(y)), 1),
     ),
     Mistake(
         "small_step_per_example",
         "θ moves inside the loop over the examples. Add up all of them first, then take one step.",
-        lambda X, y, theta, alpha: example_by_example(X, y, theta, alpha / len(y)),
+        lambda X, y, theta, a: minibatch_epoch(X, y, theta, a / len(y), np.arange(len(y)), 1),
     ),
-    *(Mistake(slope.name, slope.advice, step_along(slope.function)) for slope in SLOPES),
+    *(
+        Mistake(slope.name, slope.advice, edited(descent_step, compute_gradient=slope.function))
+        for slope in SLOPES
+    ),
 ]
 
 DESCENT_STEP = Exercise(
@@ -446,57 +422,9 @@ DESCENT_STEP = Exercise(
         "new θ = θ − α∇J(θ). θ and the gradient are both (n,), so one subtraction moves them all.",
         "return ___ - ___ * compute_gradient(___, ___, ___)",
     ),
-    mistakes=[*STEPS, Mistake("never_moves", STANDS_STILL, stand_still)],
+    mistakes=[*STEPS, Mistake("never_moves", STANDS_STILL, lambda X, y, theta, alpha: theta)],
     also_right=lambda X, y, theta, alpha: theta + alpha / len(y) * (y - X.dot(theta)).dot(X),
 )
-
-
-def path_of(
-    step: Function, X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int
-) -> list[Vector]:
-    """θ at the start, and after each step."""
-    path = [theta]
-    for _ in range(iters):
-        path.append(step(X, y, path[-1], alpha))
-    return path
-
-
-def descending(
-    step: Function = descent_step,
-    cost: Function | None = compute_cost,
-    kept: slice = slice(1, None),
-    extra: int = 0,
-) -> Function:
-    """A descent that takes this step, `extra` times too often, and keeps these of its costs."""
-
-    def descend(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
-        path = path_of(step, X, y, theta, alpha, iters + extra)
-        return path[-1], [cost(X, y, point) for point in path[kept]] if cost else ...
-
-    return descend
-
-
-def reworked(change: Callable[..., tuple]) -> Function:
-    """A descent whose results are made by `change(path, costs)`, both from the start onwards."""
-
-    def descend(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
-        path = path_of(descent_step, X, y, theta, alpha, iters)
-        return change(path, np.array([compute_cost(X, y, point) for point in path]))
-
-    return descend
-
-
-def slopes_pile_up(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
-    total = np.zeros(len(theta))
-    for _ in range(iters):
-        total = total + compute_gradient(X, y, theta)
-        theta = theta - alpha * total
-    return theta, ...
-
-
-def buffer_shared(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> tuple:
-    first = descent_step(X, y, theta, alpha)
-    return path_of(one_at_a_time, X, y, first, alpha, iters - 1)[-1], ...
 
 
 def whole_descents(rng: Generator) -> Iterator[Case]:
@@ -506,6 +434,20 @@ def whole_descents(rng: Generator) -> Iterator[Case]:
     settled |= {"theta": floats([2, 1])}
     yield from [first, narrow, one_step, settled | {"alpha": 0.125, "iters": 4}, wide]
 
+
+def descent_by_path(X: Matrix, y: Vector, theta: Vector, alpha: float, iters: int) -> list:
+    """A right descent that keeps every θ, and works out the costs afterwards."""
+    path = [theta]
+    for _ in range(iters):
+        path.append(path[-1] + alpha * np.mean((y - X @ path[-1]) * X.T, axis=1))
+    return [path[-1], [np.mean((X @ point - y) ** 2) / 2 for point in path[1:]]]
+
+
+# Parts of gradient_descent's source, and edits that several of its mistakes share.
+START = "np.zeros(iters)"
+STEP, COST = "descent_step(X, y, theta, alpha)", "compute_cost(X, y, theta)"
+ANY_COSTS = {"return theta, costs": "return theta, ..."}  # a result of ... matches anything
+COST_OF_OLD = {"theta = ": "old, theta = theta, ", COST: "compute_cost(X, y, old)"}
 
 GRADIENT_DESCENT = Exercise(
     gradient_descent,
@@ -526,128 +468,154 @@ GRADIENT_DESCENT = Exercise(
         """,
     ),
     mistakes=[
-        Mistake("never_moves", STANDS_STILL, descending(stand_still)),
+        Mistake("never_moves", STANDS_STILL, edited(gradient_descent, {STEP: "theta"})),
         Mistake(
             "cost_before_step",
             "Each cost is recorded before its step, or from the errors of the old θ. Work it out "
             "after the update, from the new θ.",
-            descending(kept=slice(-1)),
+            edited(gradient_descent, COST_OF_OLD),
         ),
         Mistake(
             "starting_cost_kept",
             "The list begins with the cost of the starting θ. Keep only the cost after each step.",
-            descending(kept=slice(None)),
+            edited(
+                gradient_descent, {START: f"np.full(iters + 1, {COST})", "costs[k]": "costs[k + 1]"}
+            ),
         ),
         Mistake(
             "one_step_short",
             "The loop runs once too few. range(iters) gives exactly iters passes.",
-            descending(cost=None, extra=-1),
+            lambda X, y, theta, a, iters: (gradient_descent(X, y, theta, a, iters - 1)[0], ...),
         ),
         Mistake(
             "one_step_extra",
             "The loop runs once too often. range(iters) gives exactly iters passes.",
-            descending(cost=None, extra=1),
+            lambda X, y, theta, a, iters: (gradient_descent(X, y, theta, a, iters + 1)[0], ...),
         ),
         Mistake(
             "cost_without_half",
             "The recorded cost lacks its ½: J divides the squared errors by 2m, not by m.",
-            descending(cost=lambda X, y, theta: 2 * compute_cost(X, y, theta)),
+            edited(gradient_descent, {COST: f"2 * {COST}"}),
         ),
         Mistake(
             "cost_times_m",
             "In the recorded cost, / 2 * m multiplies by m. Write / (2 * m).",
-            descending(cost=lambda X, y, theta: compute_cost(X, y, theta) * len(y) ** 2),
+            edited(gradient_descent, {COST: f"{COST} * len(y) ** 2"}),
         ),
         Mistake(
             "returns_inside_loop",
             "Only one step is taken. Is the return inside the loop, or is there no loop?",
-            reworked(lambda path, costs: (path[1], costs[1:2])),
+            lambda X, y, theta, alpha, iters: gradient_descent(X, y, theta, alpha, 1),
         ),
         Mistake(
             "returns_inside_loop_early",
             "Only the first step is taken and recorded. Move the return out of the loop.",
-            reworked(lambda path, costs: (path[1], np.r_[costs[1], 0 * costs[2:]])),
+            edited(gradient_descent, {"range(iters)": "range(1)"}),
         ),
         Mistake(
             "last_cost_only",
             "Only the final cost comes back. Make the list before the loop, and add to it inside.",
-            reworked(lambda path, costs: (path[-1], costs[-1])),
+            edited(gradient_descent, {"return theta, costs": "return theta, costs[-1]"}),
         ),
         Mistake(
             "cost_of_start",
             "Every cost is that of the starting θ. Give the cost function the θ that you update.",
-            reworked(lambda path, costs: (path[-1], np.full(len(path) - 1, costs[0]))),
+            edited(gradient_descent, {COST: "costs[0]", START: f"np.full(iters, {COST})"}),
         ),
         Mistake(
             "cost_of_end",
             "Every cost is that of the final θ. Work out each cost inside the loop: an array that "
             "is changed in place keeps no history.",
-            reworked(lambda path, costs: (path[-1], np.full(len(path) - 1, costs[-1]))),
+            edited(gradient_descent, {"costs[k]": "costs[:]"}),
         ),
         Mistake(
             "returns_start",
             "The descent is right, but it returns the θ that it was given, not the updated one.",
-            reworked(lambda path, costs: (path[0], costs[1:])),
+            lambda X, y, theta, alpha, k: (theta, gradient_descent(X, y, theta, alpha, k)[1]),
         ),
         Mistake(
             "step_not_carried",
             "Every pass steps from the starting θ again. The new θ must go into the next pass.",
-            reworked(lambda path, costs: (path[1], np.full(len(path) - 1, costs[1]))),
+            edited(
+                gradient_descent,
+                {START: f"{START}; start = theta", STEP: "descent_step(X, y, start, alpha)"},
+            ),
         ),
         Mistake(
             "stale_gradient",
             "Every step uses the gradient at the starting θ. Work it out again in each pass, from "
             "the current θ.",
-            reworked(lambda path, costs: (path[0] + (len(path) - 1) * (path[1] - path[0]), ...)),
+            lambda X, y, theta, alpha, iters: (descent_step(X, y, theta, alpha * iters), ...),
         ),
         Mistake(
             "slopes_pile_up",
             "The gradient is added to those of the earlier steps. Reset it to zeros in each pass.",
-            slopes_pile_up,
+            edited(
+                gradient_descent,
+                ANY_COSTS
+                | {
+                    START: f"{START}; total = 0",
+                    STEP: "theta - alpha * (total := total + compute_gradient(X, y, theta))",
+                },
+            ),
         ),
         Mistake(
             "buffer_shared",
             "From the second step on, the update is not simultaneous. After theta = temp the two "
             "names are one array, so writing to temp moves θ at once. Use theta = temp.copy().",
-            buffer_shared,
+            edited(
+                gradient_descent,
+                ANY_COSTS | {"descent_step": "(one_at_a_time if k else descent_step)"},
+                one_at_a_time=one_at_a_time,
+            ),
         ),
         Mistake(
             "starts_from_zero",
             "The descent starts from zeros. Start from the theta that is passed in.",
             lambda X, y, theta, alpha, iters: gradient_descent(X, y, 0 * theta, alpha, iters),
         ),
-        *(Mistake(step.name, step.advice, descending(step.function, cost=None)) for step in STEPS),
+        *(
+            Mistake(
+                step.name,
+                step.advice,
+                edited(gradient_descent, ANY_COSTS, descent_step=step.function),
+            )
+            for step in STEPS
+        ),
         Mistake(
             "cost_before_step_without_half",
             "Two things: each cost is recorded before its step, not after, and it lacks its ½.",
-            descending(cost=lambda X, y, theta: 2 * compute_cost(X, y, theta), kept=slice(-1)),
+            edited(gradient_descent, COST_OF_OLD | {"compute_cost": "2 * compute_cost"}),
         ),
         Mistake(
             "returns_path",
             "The first result holds θ after every step. Return only the last θ.",
-            reworked(lambda path, costs: (path[1:], costs[1:])),
+            edited(
+                gradient_descent,
+                {
+                    START: f"{START}; path = []",
+                    COST: f"{COST}; path.append(theta)",
+                    "return theta": "return path",
+                },
+            ),
         ),
         Mistake(
             "records_theta",
             "The second result holds each θ. It should hold each θ's cost.",
-            reworked(lambda path, costs: (path[-1], path[1:])),
+            edited(gradient_descent, {START: "np.zeros((iters, len(theta)))", COST: "theta"}),
         ),
         *(
             Mistake(
-                f"cost_{name}", f"In the recorded cost: {advice}", descending(cost=of_errors(f))
+                f"cost_{cost.name}",
+                f"In the recorded cost: {cost.advice}",
+                edited(gradient_descent, compute_cost=cost.function),
             )
-            for name, advice, f in FORMULAS
-            if name not in ("no_half", "times_m", "floor_division")
+            for cost in COSTS
+            if cost.name not in ("no_half", "times_m", "floor_division")
         ),
     ],
-    also_right=lambda *arguments: list(descending()(*arguments)),
+    also_right=descent_by_path,
 )
-
-
-def steps_to_settle(costs: Vector, tolerance: float) -> int:
-    """How many steps it took until one gained less than `tolerance`, or all of them."""
-    settled = np.flatnonzero(costs[:-1] - costs[1:] < tolerance)
-    return int(settled[0]) + 2 if len(settled) else len(costs)
 
 
 def cost_histories(rng: Generator) -> Iterator[Case]:
@@ -656,10 +624,6 @@ def cost_histories(rng: Generator) -> Iterator[Case]:
         size = float(rng.integers(2, 6))
         costs = size * (float(rng.integers(40, 90)) - np.cumsum([0, *drops]))
         yield {"costs": costs, "tolerance": 2 * size}  # the first history has a drop just this big
-
-
-def first_step(found: Vector, costs: Vector, offset: int = 2) -> int:
-    return int(np.argmax(found)) + offset if found.any() else len(costs)
 
 
 def long_histories(rng: Generator) -> Iterator[Case]:
@@ -686,13 +650,13 @@ STEPS_TO_SETTLE = Exercise(
         Mistake(
             "returns_index",
             "This is an index, not a count of steps: costs[k] is the cost after step k + 1.",
-            lambda costs, tolerance: first_step(-np.diff(costs) < tolerance, costs, 1),
+            edited(steps_to_settle, {"return k + 1": "return k"}),
         ),
         Mistake(
             "drop_reversed",
             "The drop is the earlier cost minus the later one. The other way round it is negative, "
             "and so always below the tolerance.",
-            lambda costs, tolerance: first_step(np.diff(costs) < tolerance, costs),
+            edited(steps_to_settle, {"costs[k - 1] - costs[k]": "costs[k] - costs[k - 1]"}),
         ),
         Mistake(
             "cost_against_tolerance",
@@ -703,23 +667,23 @@ STEPS_TO_SETTLE = Exercise(
         Mistake(
             "stops_at_equal",
             "A drop of exactly the tolerance is not less than it. Use <, not <=.",
-            lambda costs, tolerance: first_step(-np.diff(costs) <= tolerance, costs),
+            edited(steps_to_settle, {"<": "<="}),
         ),
         Mistake(
             "ignores_a_rise",
             "A step that raises the cost has not lowered it enough either, so it ends the descent. "
             "Take no absolute value.",
-            lambda costs, tolerance: first_step(abs(np.diff(costs)) < tolerance, costs),
+            edited(steps_to_settle, {"costs[k - 1] - costs[k]": "abs(costs[k - 1] - costs[k])"}),
         ),
         Mistake(
             "two_short",
             "This is 2 too small. The drop from costs[k] to costs[k + 1] belongs to step k + 2.",
-            lambda costs, tolerance: first_step(-np.diff(costs) < tolerance, costs, 0),
+            edited(steps_to_settle, {"return k + 1": "return k - 1"}),
         ),
         Mistake(
             "step_two_only",
             "Only step 2 is looked at. The return for 'no such step' belongs after the loop.",
-            lambda costs, tolerance: first_step(-np.diff(costs[:2]) < tolerance, costs),
+            edited(steps_to_settle, {"range(1, len(costs))": "[1]"}),
         ),
         Mistake(
             "always_one",
@@ -728,26 +692,20 @@ STEPS_TO_SETTLE = Exercise(
             lambda costs, tolerance: 1,
         ),
     ],
-    also_right=lambda costs, tolerance: first_step(np.diff(costs) > -tolerance, costs),
+    also_right=lambda costs, tolerance: min(
+        [*np.flatnonzero(np.diff(costs) > -tolerance) + 2, len(costs)]
+    ),
 )
-
-
-def repaired_descent(x: Vector, y: Vector, alpha: float, iters: int) -> tuple[float, float]:
-    """The intercept and slope after `iters` steps from zero."""
-    return line_by(descent_step)(x, y, alpha, iters)
-
-
-def line_by(step: Function) -> Function:
-    """A descent from zero, for one feature, that takes this step."""
-    return lambda x, y, alpha, iters: tuple(
-        path_of(step, np.column_stack([np.ones(len(x)), x]), y, np.zeros(2), alpha, iters)[-1]
-    )
 
 
 def lines_to_fit(rng: Generator) -> Iterator[Case]:
     for case in descents(rng):
         yield case | {"x": case["X"][:, 1]}
 
+
+# The two faults of the lesson's broken descent.
+ERRORS_AGAIN = {"errors * x": "(theta0 + theta1 * x - y) * x"}
+THETA0_TWICE = {"theta1 * x": "theta0 * x"}
 
 REPAIRED_DESCENT = Exercise(
     repaired_descent,
@@ -771,31 +729,22 @@ REPAIRED_DESCENT = Exercise(
         Mistake(
             "not_repaired",
             "This is still the broken descent. Read its lines of errors against h = θ₀ + θ₁x.",
-            lambda x, y, alpha, iters: mistyped(x, y, alpha, iters, together=False),
+            edited(repaired_descent, ERRORS_AGAIN | THETA0_TWICE),
         ),
         Mistake(
             "theta0_twice",
             "The update is simultaneous now. One fault is left: which parameter multiplies x?",
-            lambda x, y, alpha, iters: mistyped(x, y, alpha, iters, together=True),
+            edited(repaired_descent, THETA0_TWICE),
         ),
         Mistake(
             "not_simultaneous",
             "The prediction is right now. One fault is left: θ₁'s errors use a θ₀ that has already "
             "moved. Both updates must start from the same old θ.",
-            line_by(one_at_a_time),
+            edited(repaired_descent, ERRORS_AGAIN),
         ),
     ],
     also_right=lambda x, y, a, k: gradient_descent(np.vander(x, 2, True), y, np.zeros(2), a, k)[0],
 )
-
-
-def mistyped(x: Vector, y: Vector, alpha: float, iters: int, together: bool) -> tuple:
-    """The lesson's broken descent, with or without its second fault."""
-    theta0 = theta1 = 0.0
-    for _ in range(iters):
-        old, theta0 = theta0, theta0 - alpha * float(np.mean(theta0 * (1 + x) - y))
-        theta1 -= alpha * float(np.mean(((old if together else theta0) * (1 + x) - y) * x))
-    return theta0, theta1
 
 
 WHICH_WAY = Quiz(

@@ -1,13 +1,13 @@
 """Lesson 04: scoring a fit, reading its coefficients, categories, and mini-batches."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz
-from mlnotes.cost import compute_gradient
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
+from mlnotes.cost import explain_gap
 from mlnotes.descent import descent_step, minibatch_epoch
 from mlnotes.exercises.inputs import design, floats, nonzero, regressions
 from mlnotes.features import one_hot
@@ -145,11 +145,6 @@ R_SQUARED = Exercise(
 )
 
 
-def explain_gap(theta: Vector, first: Vector, second: Vector) -> Vector:
-    """What each feature adds to the prediction, in going from the first example to the second."""
-    return theta * (second - first)
-
-
 def pairs_of_houses(rng: Generator) -> Iterator[Case]:
     yield {"theta": floats([50, 100, -20]), "first": floats([1, 1, 2]), "second": floats([1, 3, 3])}
     for n in (2, 4, 5):
@@ -269,25 +264,6 @@ def epochs(rng: Generator) -> Iterator[Case]:
         yield case | {"alpha": alpha, "order": order, "batch_size": batch_size}
 
 
-def batches_of(order: Vector, size: int) -> list[Vector]:
-    return [order[start : start + size] for start in range(0, len(order), size)]
-
-
-def epoch(
-    batches: Callable[[Vector, int], Iterable[Vector]] = batches_of,
-    divisor: Callable[[Vector, Vector, int], int] = lambda rows, order, size: len(rows),
-) -> Function:
-    """An epoch that cuts the order into these batches, and divides each one's sum by this."""
-
-    def run(X: Matrix, y: Vector, theta: Vector, alpha: float, order: Vector, size: int) -> Vector:
-        for rows in batches(order, size):
-            total = compute_gradient(X[rows], y[rows], theta) * len(rows)
-            theta = theta - alpha * total / divisor(rows, order, size)
-        return theta
-
-    return run
-
-
 MINIBATCH_EPOCH = Exercise(
     minibatch_epoch,
     cases=epochs,
@@ -306,47 +282,47 @@ MINIBATCH_EPOCH = Exercise(
         Mistake(
             "order_ignored",
             "The rows are taken as they stand in X. Take each batch's row numbers from order.",
-            epoch(lambda order, size: batches_of(np.sort(order), size)),
+            edited(minibatch_epoch, {"order[": "np.sort(order)["}),
         ),
         Mistake(
             "rest_dropped",
             "The rows left over after the last full batch are never used. They get a step too.",
-            epoch(lambda order, size: batches_of(order, size)[: len(order) // size]),
+            edited(minibatch_epoch, {"0, len(y)": "0, len(y) - batch_size + 1"}),
         ),
         Mistake(
             "first_batch_only",
             "Only the first batch counts. Is the return inside the loop?",
-            epoch(lambda order, size: batches_of(order, size)[:1]),
+            edited(minibatch_epoch, {"range(0, len(y), batch_size)": "[0]"}),
         ),
         Mistake(
             "last_batch_only",
             "Only the last batch counts. Step inside the loop, and from the θ of the pass before.",
-            epoch(lambda order, size: batches_of(order, size)[-1:]),
+            edited(minibatch_epoch, {"len(y), batch_size)": "len(y), batch_size)[-1:]"}),
         ),
         Mistake(
             "all_rows_each_step",
             "Every step uses all the examples. Give it only the batch: X[rows] and y[rows].",
-            epoch(lambda order, size: [order for _ in batches_of(order, size)]),
+            edited(minibatch_epoch, {"[rows]": ""}),
         ),
         Mistake(
             "batches_overlap",
             "Each batch starts one row after the last one did. Move on by batch_size rows.",
-            epoch(lambda order, size: [order[k : k + size] for k in range(len(order))]),
+            edited(minibatch_epoch, {"len(y), batch_size)": "len(y))"}),
         ),
         Mistake(
             "divides_by_m",
             "Each batch's sum is divided by all m examples. Divide by the rows in that batch.",
-            epoch(divisor=lambda rows, order, size: len(order)),
+            edited(minibatch_epoch, {"alpha)": "alpha * len(rows) / len(y))"}),
         ),
         Mistake(
             "divides_by_batch_size",
             "A short last batch is divided by batch_size. Divide by the rows that it really has.",
-            epoch(divisor=lambda rows, order, size: size),
+            edited(minibatch_epoch, {"alpha)": "alpha * len(rows) / batch_size)"}),
         ),
         Mistake(
             "no_average",
             "A batch's gradient is a mean: divide its sum by the number of its rows.",
-            epoch(divisor=lambda rows, order, size: 1),
+            edited(minibatch_epoch, {"alpha)": "alpha * len(rows))"}),
         ),
         Mistake(
             "one_step",
@@ -362,12 +338,14 @@ MINIBATCH_EPOCH = Exercise(
             "labels_not_shuffled",
             "X is taken in the shuffled order and y is not, so the examples get each other's "
             "labels. Index both with the same row numbers.",
-            lambda X, y, theta, alpha, order, size: epoch()(
-                X[order], y, theta, alpha, np.sort(order), size
-            ),
+            edited(minibatch_epoch, {"y[rows]": "y[start : start + batch_size]"}),
         ),
     ],
-    also_right=epoch(),
+    also_right=lambda X, y, theta, alpha, order, size: reduce(
+        lambda t, rows: t - alpha * np.mean((X[rows] @ t - y[rows]) * X[rows].T, axis=1),
+        np.split(order, range(size, len(y), size)),
+        theta,
+    ),
 )
 
 BEDROOM_COEFFICIENT = Quiz(

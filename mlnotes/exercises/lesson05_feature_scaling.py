@@ -1,18 +1,225 @@
 """Lesson 05: scaling the features, and taking the parameters back to their units."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Extreme, Mistake, Quiz
-from mlnotes.checking.exercise import Function
-from mlnotes.descent import gradient_descent
+from mlnotes.checking import Case, Exercise, Extreme, Function, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import features, floats, nonzero
-from mlnotes.exercises.scalers import slips, tables
-from mlnotes.features import add_intercept
-from mlnotes.scaling import apply_scaling, mean_normalize, standardize, unscale_theta
+from mlnotes.scaling import (
+    apply_scaling,
+    mean_normalize,
+    scaled_descent,
+    standardize,
+    unscale_theta,
+)
+
+
+def tables(rng: Generator) -> Iterator[Case]:
+    """The square table lets a wrong axis run; the shifts put whole columns on one side of 0."""
+    yield {"X": floats([[1, 10], [2, 70], [6, 40]])}
+    for m, n in [(5, 2), (7, 3), (4, 4), (9, 5)]:
+        shifts = np.resize([20, -20, 0], n)
+        yield {"X": (features(rng, m, n) + shifts) * np.resize([1, 10, 0.5], n)}
+
+
+# Wrong centres, as name: (what it is, how it is worked out).
+CENTERS: dict[str, tuple[str, Function]] = {
+    "minimum": ("each column's minimum", lambda X: X.min(axis=0)),
+    "maximum": ("each column's maximum", lambda X: X.max(axis=0)),
+    "median": ("each column's median", lambda X: np.median(X, axis=0)),
+    "midpoint": (
+        "the point halfway between minimum and maximum",
+        lambda X: (X.min(axis=0) + X.max(axis=0)) / 2,
+    ),
+    "sum": ("each column's sum, not divided by m", lambda X: X.sum(axis=0)),
+    "sum_over_n": (
+        "each column's sum over the number of columns, where the number of rows belongs",
+        lambda X: X.sum(axis=0) / X.shape[1],
+    ),
+    "sum_over_m_less_1": ("each column's sum over m − 1", lambda X: X.sum(axis=0) / (len(X) - 1)),
+    "overall_mean": ("one mean for the whole matrix, as without axis=0", np.mean),
+}
+
+# Wrong formulas for the scaled array, as name: (advice, what stands for (X - mu) / span).
+FORMULAS = {
+    "missing_brackets": (
+        "X - mu / {name} divides only mu. Put brackets round the subtraction.",
+        "X - mu / span",
+    ),
+    "divides_first": (
+        "It divides first and subtracts mu afterwards. Subtract first, then divide.",
+        "X / span - mu",
+    ),
+    "not_centered": ("The columns are divided, but their means are never subtracted.", "X / span"),
+    "not_divided": (
+        "The means are subtracted, but the columns are never divided by {name}.",
+        "X - mu",
+    ),
+    "not_scaled": ("The first result is X as it came in. Return the scaled array.", "X"),
+    "subtraction_reversed": (
+        "Every scaled value has the wrong sign, so a subtraction is the wrong way round. "
+        "A value above its mean should come out positive.",
+        "(mu - X) / span",
+    ),
+    "adds_mean": (
+        "The mean is added. Subtract it, so that each column is centred on 0.",
+        "(X + mu) / span",
+    ),
+    "multiplies": (
+        "The columns are multiplied by {name}, which stretches them further. Divide.",
+        "(X - mu) * span",
+    ),
+    "roles_swapped": (
+        "It subtracts {name} and divides by mu. The two have changed places.",
+        "(X - span) / mu",
+    ),
+    "divides_by_mean": ("The divisor is the mean. It should be {meaning}.", "(X - mu) / mu"),
+    "floor_division": (
+        "The scaled values are rounded down to whole numbers, as by //. Divide with /.",
+        "(X - mu) // span",
+    ),
+    "skips_first_column": (
+        "The first column is left as it was. This X has no column of ones: scale them all.",
+        "np.c_[X[:, :1], ((X - mu) / span)[:, 1:]]",
+    ),
+    "skips_last_column": (
+        "The last column is left as it was. range(n) already stops at n − 1.",
+        "np.c_[((X - mu) / span)[:, :-1], X[:, -1:]]",
+    ),
+    "first_column_only": (
+        "Only the first column is scaled. Is the return inside the loop, or an index fixed?",
+        "np.c_[((X - mu) / span)[:, :1], X[:, 1:]]",
+    ),
+    "last_column_only": (
+        "Only the last column is scaled. Is that line outside the loop?",
+        "np.c_[X[:, :-1], ((X - mu) / span)[:, -1:]]",
+    ),
+    "drops_first_column": (
+        "The first column is missing. This X has no column of ones: scale and return them all.",
+        "((X - mu) / span)[:, 1:]",
+    ),
+}
+
+# Parts of mean_normalize's source. A result of ... matches anything, so one alone is compared.
+MEAN, SPREAD, RESULTS = "column_means(X)", "column_spans(X)", "(X - mu) / span, mu, span"
+SCALED_ALONE = {RESULTS: "(X - mu) / span, ..., ..."}
+MU_ALONE, SPREAD_ALONE = {RESULTS: "..., mu, ..."}, {RESULTS: "..., ..., span"}
+
+
+def row_after_row(spread: Function, X: Matrix) -> tuple:
+    """A wrong scaler, which measures the columns again after it has changed each row."""
+    X = X.copy()
+    for row in X:
+        row[:] = (row - X.mean(axis=0)) / spread(X)
+    return X, ..., ...
+
+
+def scaling_mistakes(
+    name: str, meaning: str, spread: Function, wrong_spreads: dict[str, tuple[str, Function]]
+) -> list[Mistake]:
+    """The mistakes of a scaler whose divisor is called `name`, and is `spread` of each column.
+
+    The two scalers differ only in that divisor, so the mistakes of both are edits of one.
+    """
+    spread = partial(spread, axis=0)
+    wrong = partial(edited, mean_normalize, column_spans=spread)
+    overall = "one number for the whole matrix, as without axis=0", partial(spread, axis=None)
+    wrong_spreads = wrong_spreads | {"overall_spread": overall}
+    rows = "works across each row, which mixes the features. Use axis=0, down each column."
+    right_mu, right_spread = "It should be each column's mean.", f"It should be {meaning}."
+    return [
+        Mistake(
+            "no_axis",
+            f"One mean and one {name} are taken over the whole matrix. Each column needs its "
+            "own: pass axis=0.",
+            wrong({MEAN: "X.mean()", SPREAD: "column_spans(X, axis=None)"}),
+        ),
+        Mistake(
+            "wrong_axis",
+            f"axis=1 {rows}",
+            wrong({MEAN: "X.mean(axis=1)", SPREAD: "column_spans(X, axis=1)"}),
+        ),
+        Mistake(
+            "scales_rows",
+            f"The scaling {rows}",
+            wrong({MEAN: "X.mean(axis=1)[:, None]", SPREAD: "column_spans(X, axis=1)[:, None]"}),
+        ),
+        Mistake("mean_of_rows", f"The mean {rows}", wrong({MEAN: "X.mean(axis=1)"})),
+        Mistake("spread_of_rows", f"The {name} {rows}", wrong({SPREAD: "column_spans(X, axis=1)"})),
+        Mistake(
+            "rows_for_columns",
+            "mu holds the means of rows. X[j] is row j; column j is X[:, j].",
+            lambda X: (..., X[: X.shape[1]].mean(axis=1), ...),
+        ),
+        Mistake(
+            "measured_after_scaling",
+            f"mu and {name} describe the scaled columns. Return those of the original X.",
+            wrong({RESULTS: "(X - mu) / span, np.zeros_like(mu), np.ones_like(span)"}),
+        ),
+        Mistake(
+            "measured_while_scaling",
+            f"The mean and {name} are worked out again for each entry, from a column that is "
+            "already partly scaled. Work them out once, before the loop.",
+            partial(row_after_row, spread),
+        ),
+        Mistake(
+            "spread_after_scaling",
+            f"{name} is all ones, as for the scaled columns. Return that of the original X.",
+            lambda X: (..., ..., np.ones(X.shape[1])),
+        ),
+        Mistake(
+            "measured_after_centering",
+            "mu is all zeros. Return the means of the original X, from before they are subtracted.",
+            lambda X: (..., np.zeros(X.shape[1]), ...),
+        ),
+        *(
+            Mistake(
+                key, f"Your {name} is {words}. {right_spread}", wrong(SPREAD_ALONE, column_spans=f)
+            )
+            for key, (words, f) in wrong_spreads.items()
+        ),
+        *(
+            Mistake(
+                f"mu_is_{key}", f"Your mu is {words}. {right_mu}", wrong(MU_ALONE, column_means=f)
+            )
+            for key, (words, f) in CENTERS.items()
+        ),
+        *(
+            Mistake(
+                f"divides_by_{key}",
+                f"The divisor is {words}. {right_spread}",
+                wrong(SCALED_ALONE, column_spans=f),
+            )
+            for key, (words, f) in wrong_spreads.items()
+            if key != "min_less_max"  # as a divisor alone, it cannot be told from mu − X
+        ),
+        *(
+            Mistake(
+                f"subtracts_{key}",
+                f"What it subtracts is {words}. {right_mu}",
+                wrong(SCALED_ALONE, column_means=f),
+            )
+            for key, (words, f) in CENTERS.items()
+        ),
+        *(
+            Mistake(
+                key,
+                advice.format(name=name, meaning=meaning),
+                wrong({RESULTS: f"{formula}, ..., ..."}),
+            )
+            for key, (advice, formula) in FORMULAS.items()
+        ),
+        Mistake(
+            "last_mean_only",
+            "mu is the last column's mean alone. Keep one for each column as the loop goes.",
+            lambda X: (..., X[:, -1].mean(), ...),
+        ),
+    ]
+
 
 CONSTANT_COLUMN = Extreme(
     {"X": floats([[1, 5], [2, 5], [6, 5]])},
@@ -36,7 +243,7 @@ MEAN_NORMALIZE = Exercise(
         """,
     ),
     mistakes=[
-        *slips(
+        *scaling_mistakes(
             "span",
             "each column's maximum minus its minimum",
             np.ptp,
@@ -113,7 +320,7 @@ STANDARDIZE = Exercise(
         return ___, mu, sigma
         """,
     ),
-    mistakes=slips(
+    mistakes=scaling_mistakes(
         "sigma",
         "the square root of each column's mean squared distance from its mean",
         np.std,
@@ -231,13 +438,6 @@ def scaled_thetas(rng: Generator) -> Iterator[Case]:
         yield {"theta": nonzero(rng, n + 1), "mu": nonzero(rng, n), "scale": abs(nonzero(rng, n))}
 
 
-def shifted_by(shift: Function) -> Function:
-    """Right slopes, and an intercept that is moved by `shift(scaled slopes, mu, scale)`."""
-    return lambda theta, mu, scale: np.append(
-        theta[0] + shift(theta[1:], mu, scale), theta[1:] / scale
-    )
-
-
 UNSCALE_THETA = Exercise(
     unscale_theta,
     cases=scaled_thetas,
@@ -254,27 +454,27 @@ UNSCALE_THETA = Exercise(
         Mistake(
             "intercept_unchanged",
             "The slopes are right, but the intercept must change too: the means were subtracted.",
-            shifted_by(lambda slopes, mu, scale: 0),
+            edited(unscale_theta, {" - slopes @ mu": ""}),
         ),
         Mistake(
             "shift_added",
             "The slopes are right. In the intercept, slope times mean is subtracted, not added.",
-            shifted_by(lambda slopes, mu, scale: slopes / scale @ mu),
+            edited(unscale_theta, {"- slopes": "+ slopes"}),
         ),
         Mistake(
             "shift_by_old_slopes",
             "The intercept is corrected with the scaled slopes. Use the new ones.",
-            shifted_by(lambda slopes, mu, scale: -slopes @ mu),
+            edited(unscale_theta, {"slopes @ mu": "theta[1:] @ mu"}),
         ),
         Mistake(
             "shift_averaged",
             "The intercept loses the mean of slope times mu. It must lose their sum.",
-            shifted_by(lambda slopes, mu, scale: -np.mean(slopes / scale * mu)),
+            edited(unscale_theta, {"slopes @ mu": "np.mean(slopes * mu)"}),
         ),
         Mistake(
             "slopes_multiplied",
             "The slopes are multiplied by scale. A feature was divided by it, and so is its slope.",
-            lambda theta, mu, scale: unscale_theta(theta, mu, 1 / scale),
+            edited(unscale_theta, {"/ scale": "* scale"}),
         ),
         Mistake(
             "intercept_last",
@@ -285,7 +485,7 @@ UNSCALE_THETA = Exercise(
             "shift_not_summed",
             "There is an intercept for every feature. Add up all the slopes times their means, and "
             "subtract that one number.",
-            shifted_by(lambda slopes, mu, scale: -slopes / scale * mu),
+            edited(unscale_theta, {"slopes @ mu": "slopes * mu"}),
         ),
     ],
     also_right=lambda theta, mu, scale: [
@@ -295,25 +495,21 @@ UNSCALE_THETA = Exercise(
 )
 
 
-def scaled_descent(X: Matrix, y: Vector, alpha: float, iters: int) -> Vector:
-    """The parameters, in the features' own units, after a descent on standardised features."""
-    return descent_with(standardize, unscale_theta)(X, y, alpha, iters)
-
-
-def descent_with(scaler: Function, finish: Function, start: float = 0) -> Function:
-    def descend(X: Matrix, y: Vector, alpha: float, iters: int) -> Vector:
-        scaled, mu, scale = scaler(X)
-        theta = np.full(len(mu) + 1, start)
-        return finish(gradient_descent(add_intercept(scaled), y, theta, alpha, iters)[0], mu, scale)
-
-    return descend
-
-
 def short_descents(rng: Generator) -> Iterator[Case]:
     yield {"X": floats([[1], [5]]), "y": floats([4, 16]), "alpha": 0.5, "iters": 1}
     for m, n, iters in [(5, 2, 3), (7, 3, 2), (9, 4, 5)]:
         alpha = round(rng.uniform(0.1, 0.3), 2)
         yield {"X": features(rng, m, n), "y": 3 + nonzero(rng, m), "alpha": alpha, "iters": iters}
+
+
+def descent_in_raw_units(X: Matrix, y: Vector, alpha: float, iters: int) -> Vector:
+    """A right answer that scales no feature: it takes each step back to the features' units."""
+    mu, theta = X.mean(axis=0), np.zeros(X.shape[1] + 1)
+    for _ in range(iters):
+        errors = theta[0] + X @ theta[1:] - y
+        slopes = errors @ (X - mu) / len(y) / X.var(axis=0)
+        theta -= alpha * np.append(errors.mean() - slopes @ mu, slopes)
+    return theta
 
 
 SCALED_DESCENT = Exercise(
@@ -334,28 +530,25 @@ SCALED_DESCENT = Exercise(
         Mistake(
             "still_scaled",
             "These parameters are for the scaled features. Take them back to the original units.",
-            descent_with(standardize, lambda theta, mu, scale: theta),
+            edited(scaled_descent, {"unscale_theta(theta, mu, sigma)": "theta"}),
         ),
         Mistake(
             "mean_normalized",
             "The features are divided by their span. This exercise standardises them.",
-            descent_with(mean_normalize, unscale_theta),
+            edited(scaled_descent, standardize=mean_normalize),
         ),
         Mistake(
             "descends_unscaled",
             "The descent runs on the original X. Add the ones to the scaled array.",
-            descent_with(lambda X: (X, *standardize(X)[1:]), unscale_theta),
+            edited(scaled_descent, {"add_intercept(scaled)": "add_intercept(X)"}),
         ),
         Mistake(
             "starts_from_ones",
             "The descent starts from ones. Start from zeros.",
-            descent_with(standardize, unscale_theta, start=1),
+            edited(scaled_descent, {"np.zeros": "np.ones"}),
         ),
     ],
-    also_right=descent_with(
-        lambda X: ((X - X.mean(axis=0)) / X.std(axis=0), X.mean(axis=0), X.std(axis=0)),
-        UNSCALE_THETA.also_right,
-    ),
+    also_right=descent_in_raw_units,
 )
 
 WHO_CRAWLS = Quiz(

@@ -1,18 +1,15 @@
 """Lesson 06: powers and products as new features."""
 
 from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement, pairwise, permutations, product
-from math import factorial
+from itertools import combinations, permutations
 
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Curve, Exercise, Extreme, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Curve, Exercise, Extreme, Function, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import features, floats, nonzero
-from mlnotes.features import add_intercept, interactions, polynomial_features
-from mlnotes.least_squares import fit_polynomial, normal_equation, predict_polynomial
+from mlnotes.features import interactions, polynomial_features, quadratic_features
+from mlnotes.least_squares import fit_polynomial, predict_polynomial
 from mlnotes.scaling import standardize
 
 
@@ -22,40 +19,16 @@ def values_to_raise(rng: Generator) -> Iterator[Case]:
         yield {"x": nonzero(rng, m), "degree": degree}
 
 
-def raised_to(powers: Function) -> Function:
-    """The columns x ** p, for each p in `powers(degree)`."""
-    return lambda x, degree: x[:, None] ** floats(list(powers(degree)))
-
-
-def losing_a_power(name: str, advice: str, powers: Function) -> list[Mistake]:
-    """At degree 1 no column is left, and each way of joining columns takes that differently."""
-
-    def joined_by(join: Function) -> Function:
-        return lambda x, degree: join([x**p for p in powers(degree)])
-
-    return [
-        Mistake(name, advice, raised_to(powers)),
-        Mistake(f"{name}_stacked", advice, joined_by(np.column_stack)),
-        Mistake(f"{name}_listed", advice, joined_by(np.transpose)),
-    ]
-
-
-def unfilled(column: int, value: float) -> Function:
-    def build(x: Vector, degree: int) -> Matrix:
-        powers = polynomial_features(x, degree)
-        powers[:, column] = value
-        return powers
-
-    return build
-
-
 ONE_SHORT = "The highest power is missing. A range stops before its end, so end it at degree + 1."
+NO_X = "x itself is missing. Start at 1."
 FROM_ZERO = "Column j holds x to the power j, and j starts at 0. It should hold the power j + 1."
 HIGHEST_FIRST = "The powers run downwards, as np.vander's do. They should run from 1 up to degree"
 NO_ONES = "The column of ones, x⁰, does not belong here: add_intercept supplies it."
 
-# name -> (advice, the powers that it uses for a degree)
+# Wrong lists of powers, as name: (advice, the powers that it uses for a degree d).
 WRONG_POWERS: dict[str, tuple[str, Function]] = {
+    "one_short": (ONE_SHORT, lambda d: range(1, d)),
+    "no_x": (NO_X, lambda d: range(2, d + 1)),
     "includes_ones": (f"{NO_ONES} Start at the power 1.", lambda d: range(d + 1)),
     "ones_last": (NO_ONES, lambda d: [*range(1, d + 1), 0]),
     "starts_at_zero": (FROM_ZERO, range),
@@ -96,7 +69,7 @@ WRONG_POWERS: dict[str, tuple[str, Function]] = {
     ),
     "powers_of_powers": (
         "Each power is taken of the column before: x, x², x⁶. Raise the original x each time.",
-        lambda d: map(factorial, range(1, d + 1)),
+        lambda d: np.cumprod(range(1, d + 1)),
     ),
     "always_quadratic": ("It always gives x and x². Let degree decide.", lambda d: [1, 2]),
     "always_cubic": ("It always gives x, x² and x³. Let degree decide.", lambda d: [1, 2, 3]),
@@ -111,9 +84,23 @@ POLYNOMIAL_FEATURES = Exercise(
         "return np.column_stack([___ for power in range(___, ___)])",
     ),
     mistakes=[
-        *losing_a_power("one_short", ONE_SHORT, lambda d: range(1, d)),
-        *losing_a_power("no_x", "x itself is missing. Start at 1.", lambda d: range(2, d + 1)),
-        *(Mistake(name, advice, raised_to(p)) for name, (advice, p) in WRONG_POWERS.items()),
+        *(
+            Mistake(name, advice, lambda x, d, powers=powers: x[:, None] ** floats(powers(d)))
+            for name, (advice, powers) in WRONG_POWERS.items()
+        ),
+        # At degree 1 these leave no column, and each way of joining columns takes that differently.
+        Mistake(
+            "one_short_stacked",
+            ONE_SHORT,
+            lambda x, d: np.column_stack([x**p for p in range(1, d)]),
+        ),
+        Mistake(
+            "one_short_listed", ONE_SHORT, lambda x, d: np.transpose([x**p for p in range(1, d)])
+        ),
+        Mistake(
+            "no_x_stacked", NO_X, lambda x, d: np.column_stack([x**p for p in range(2, d + 1)])
+        ),
+        Mistake("no_x_listed", NO_X, lambda x, d: np.transpose([x**p for p in range(2, d + 1)])),
         Mistake(
             "multiplies",
             "These are multiples of x: x, 2x, 3x. A power is written **, not *.",
@@ -137,17 +124,17 @@ POLYNOMIAL_FEATURES = Exercise(
         Mistake(
             "last_column_empty",
             "The last column is never filled. The loop must reach the power degree.",
-            unfilled(-1, 0),
+            edited(polynomial_features, {"return powers": "powers[:, -1] = 0; return powers"}),
         ),
         Mistake(
             "last_column_ones",
             "The last column keeps its ones. The loop must reach the power degree.",
-            unfilled(-1, 1),
+            edited(polynomial_features, {"return powers": "powers[:, -1] = 1; return powers"}),
         ),
         Mistake(
             "first_column_empty",
             "The first column is never filled. Column 0 holds x itself.",
-            unfilled(0, 0),
+            edited(polynomial_features, {"return powers": "powers[:, 0] = 0; return powers"}),
         ),
         Mistake(
             "shifted_right",
@@ -182,18 +169,7 @@ def points_to_fit(rng: Generator) -> Iterator[Case]:
         yield {"x": 4 + nonzero(rng, m), "y": 2 + nonzero(rng, m), "degree": degree}
 
 
-def fitting(design: Function) -> Function:
-    """A fit on the columns `design(x, z, degree)`, where z is x standardised."""
-    return lambda x, y, degree: (
-        normal_equation(design(x, (x - x.mean()) / x.std(), degree), y),
-        ...,
-        ...,
-    )
-
-
-def with_ones(x: Vector, degree: int) -> Matrix:
-    return np.vander(x, degree + 1, increasing=True)
-
+THETA_ALONE = {"mu.item(), sigma.item()": "..., ..."}  # an edit: any mu and sigma will match
 
 FIT_POLYNOMIAL = Exercise(
     fit_polynomial,
@@ -213,27 +189,30 @@ FIT_POLYNOMIAL = Exercise(
         Mistake(
             "powers_of_x",
             "The powers are those of the raw x. Take them of z = (x − mu) / sigma.",
-            fitting(lambda x, z, degree: with_ones(x, degree)),
+            edited(fit_polynomial, THETA_ALONE | {"z[:, 0]": "x"}),
         ),
         Mistake(
             "scales_the_powers",
             "Each power is standardised separately. Here, standardise x once and take its powers.",
-            fitting(lambda x, z, d: add_intercept(standardize(polynomial_features(x, d))[0])),
+            edited(
+                fit_polynomial,
+                THETA_ALONE | {"z[:, 0]": "x", "(powers)": "(standardize(powers)[0])"},
+            ),
         ),
         Mistake(
             "no_intercept",
             "There is no θ₀. Put the column of ones in front of the powers before solving.",
-            fitting(lambda x, z, degree: polynomial_features(z, degree)),
+            edited(fit_polynomial, THETA_ALONE | {"add_intercept(powers)": "powers"}),
         ),
         Mistake(
             "missing_brackets",
             "x - mu / sigma divides only mu. Put brackets round the subtraction.",
-            fitting(lambda x, z, degree: with_ones(x - x.mean() / x.std(), degree)),
+            edited(fit_polynomial, THETA_ALONE | {"z[:, 0]": "x - mu / sigma"}),
         ),
         Mistake(
             "always_a_line",
             "It fits a straight line whatever the degree. Take the powers of z before the ones.",
-            fitting(lambda x, z, degree: with_ones(z, 1)),
+            edited(fit_polynomial, THETA_ALONE | {"add_intercept(powers)": "add_intercept(z)"}),
         ),
         Mistake(
             "statistics_of_z",
@@ -311,11 +290,6 @@ def columns_to_pair(rng: Generator) -> Iterator[Case]:
         yield {"X": features(rng, m, n)}
 
 
-def products_of(pairs: Function) -> Function:
-    """The product of columns j and k, for each (j, k) in `pairs(range(n))`."""
-    return lambda X: np.column_stack([X[:, j] * X[:, k] for j, k in pairs(range(X.shape[1]))])
-
-
 INTERACTIONS = Exercise(
     interactions,
     cases=columns_to_pair,
@@ -335,27 +309,27 @@ INTERACTIONS = Exercise(
         Mistake(
             "includes_squares",
             "Each column is also multiplied by itself. Start the inner loop at j + 1.",
-            products_of(lambda n: combinations_with_replacement(n, 2)),
+            edited(interactions, {"k=1": "k=0"}),
         ),
         Mistake(
             "every_pair",
             "Every pair comes twice, and the squares too. Start the inner loop at j + 1.",
-            products_of(lambda n: product(n, n)),
+            lambda X: np.column_stack([a * b for a in X.T for b in X.T]),
         ),
         Mistake(
             "both_orders",
             "Every pair comes twice, as (j, k) and as (k, j). Keep only k > j.",
-            products_of(lambda n: permutations(n, 2)),
+            lambda X: np.column_stack([a * b for a, b in permutations(X.T, 2)]),
         ),
         Mistake(
             "neighbors_only",
             "Only neighbouring columns are paired. Pair each column with every later one.",
-            products_of(pairwise),
+            lambda X: X[:, :-1] * X[:, 1:],
         ),
         Mistake(
             "pair_order",
             "The pairs are right but out of order. All of column 0's come first, then column 1's.",
-            products_of(lambda n: [(j, k) for k in n for j in range(k)]),
+            edited(interactions, {"triu_indices": "tril_indices", "k=1": "k=-1"}),
         ),
         Mistake(
             "first_column_only",
@@ -373,13 +347,8 @@ INTERACTIONS = Exercise(
             lambda X: np.column_stack([X, interactions(X)]),
         ),
     ],
-    also_right=products_of(lambda n: combinations(n, 2)),
+    also_right=lambda X: [[a * b for a, b in combinations(row, 2)] for row in X],
 )
-
-
-def quadratic_features(X: Matrix) -> Matrix:
-    """The columns, then their squares, then the product of each pair."""
-    return np.column_stack([X, X**2, interactions(X)])
 
 
 QUADRATIC_FEATURES = Exercise(

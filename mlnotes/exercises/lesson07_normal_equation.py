@@ -6,12 +6,16 @@ import numpy as np
 from numpy.linalg import inv, lstsq, pinv, solve
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import design, floats, nonzero, regressions
 from mlnotes.features import add_intercept
-from mlnotes.least_squares import normal_equation, qr_solve, residual_products
+from mlnotes.least_squares import (
+    back_substitute,
+    normal_equation,
+    parameter_wobble,
+    qr_solve,
+    residual_products,
+)
 
 BY_HAND = {"X": floats([[1, 0], [1, 1], [1, 2]]), "y": floats([1, 5, 3])}
 
@@ -67,37 +71,32 @@ def tables_to_fit(rng: Generator) -> Iterator[Case]:
         yield {"X": design(rng, m, n), "y": 2 + nonzero(rng, m)}
 
 
-def from_sides(finish: Function) -> Function:
-    """An answer made from the equation's two sides, XᵀX and Xᵀy."""
-    return lambda X, y: finish(X.T @ X, X.T @ y)
-
-
 HAS_ONES = "X already has its column of ones"
 NO_M = "The m cancels from both sides of the equation, so it belongs on both or on neither."
 NOT_DIVISION = "which does not undo a matrix product. np.linalg.solve does."
 ONLY_SQUARE = "That works only when X happens to be square."
 
-# name -> (advice, the wrong answer)
+# Wrong solutions, as name: (advice, function).
 SOLVES: dict[str, tuple[str, Function]] = {
     "never_solved": (
         "XᵀX is multiplied by Xᵀy. It has to be undone: solve XᵀXθ = Xᵀy for θ.",
-        from_sides(lambda A, b: A @ b),
+        lambda X, y: (X.T @ X) @ (X.T @ y),
     ),
     "reciprocal_for_inverse": (
         f"1 / A and A ** -1 turn each entry of an array upside down, {NOT_DIVISION}",
-        from_sides(lambda A, b: 1 / A @ b),
+        lambda X, y: 1 / (X.T @ X) @ (X.T @ y),
     ),
     "divides_by_matrix": (
         f"Xᵀy is divided by XᵀX entry by entry, {NOT_DIVISION}",
-        from_sides(lambda A, b: b / A),
+        lambda X, y: (X.T @ y) / (X.T @ X),
     ),
     "divides_matrix": (
         f"XᵀX is divided by Xᵀy entry by entry, {NOT_DIVISION}",
-        from_sides(lambda A, b: A / b),
+        lambda X, y: (X.T @ X) / (X.T @ y),
     ),
     "star_for_product": (
         "The inverse meets Xᵀy with *, entry by entry. A matrix product is written @.",
-        from_sides(lambda A, b: inv(A) * b),
+        lambda X, y: inv(X.T @ X) * (X.T @ y),
     ),
     "star_before_y": (
         "The last product, with y, is written *, so nothing is summed. Use @.",
@@ -105,7 +104,7 @@ SOLVES: dict[str, tuple[str, Function]] = {
     ),
     "right_side_only": (
         "This is Xᵀy, the right-hand side. Go on, and solve XᵀXθ = Xᵀy for θ.",
-        from_sides(lambda A, b: b),
+        lambda X, y: X.T @ y,
     ),
     "right_side_averaged": (
         "This is Xᵀy over m. It is XᵀX that has to be undone: solve XᵀXθ = Xᵀy for θ.",
@@ -113,17 +112,17 @@ SOLVES: dict[str, tuple[str, Function]] = {
     ),
     "inverse_only": (
         "This is the inverse of XᵀX. Xᵀy has not been used.",
-        from_sides(lambda A, b: inv(A)),
+        lambda X, y: inv(X.T @ X),
     ),
     "y_left_out": ("This is (XᵀX)⁻¹Xᵀ. It still has to be multiplied by y.", lambda X, y: pinv(X)),
     "inverted_twice": (
         "XᵀX is inverted twice over, or inverted and then solved with. Undo it once.",
-        from_sides(lambda A, b: solve(A, solve(A, b))),
+        lambda X, y: solve(X.T @ X, solve(X.T @ X, X.T @ y)),
     ),
     "one_column_at_a_time": (
         "Each parameter is fitted as if its column were alone, from the diagonal of XᵀX. "
         "The columns overlap, so all the equations must be solved together.",
-        from_sides(lambda A, b: b / A.diagonal()),
+        lambda X, y: X.T @ y / np.diag(X.T @ X),
     ),
     "too_large_by_m": (f"θ is m times too large. {NO_M}", lambda X, y: pinv(X) @ y * len(y)),
     "too_small_by_m": (f"θ is m times too small. {NO_M}", lambda X, y: pinv(X) @ y / len(y)),
@@ -176,12 +175,12 @@ SOLVES: dict[str, tuple[str, Function]] = {
     ),
     "identity_added": (
         "The identity matrix is added to XᵀX, which shrinks θ. That is a penalty, for lesson 10.",
-        from_sides(lambda A, b: solve(A + np.eye(len(A)), b)),
+        lambda X, y: solve(X.T @ X + np.eye(X.shape[1]), X.T @ y),
     ),
     **{
         f"identity_times_{size}": (
             f"{size} is added to the diagonal of XᵀX, which shrinks θ. Solve with XᵀX as it is.",
-            from_sides(lambda A, b, size=size: solve(A + size * np.eye(len(A)), b)),
+            lambda X, y, size=size: solve(X.T @ X + size * np.eye(X.shape[1]), X.T @ y),
         )
         for size in (0.1, 0.01, 0.001)
     },
@@ -228,15 +227,6 @@ NORMAL_EQUATION = Exercise(
 )
 
 
-def refits(X: Matrix, y: Vector, samples: Matrix) -> Matrix:
-    return np.array([normal_equation(X[rows], y[rows]) for rows in samples])
-
-
-def parameter_wobble(X: Matrix, y: Vector, samples: Matrix) -> Vector:
-    """Each parameter's standard deviation over the fits to these samples of the rows."""
-    return refits(X, y, samples).std(axis=0)
-
-
 def samples_to_fit(rng: Generator) -> Iterator[Case]:
     yield BY_HAND | {"samples": np.array([[0, 1], [1, 2]])}
     for m, n, count in [(12, 2, 3), (14, 3, 5), (16, 4, 6)]:
@@ -260,18 +250,22 @@ PARAMETER_WOBBLE = Exercise(
         Mistake(
             "across_parameters",
             "This is the spread within each θ. Follow each parameter across the fits: axis=0.",
-            lambda X, y, samples: refits(X, y, samples).std(axis=1),
+            edited(parameter_wobble, {"axis=0": "axis=1"}),
         ),
         Mistake(
             "no_axis",
             "All the parameters are pooled into one spread. Each needs its own: axis=0.",
-            lambda X, y, samples: refits(X, y, samples).std(),
+            edited(parameter_wobble, {", axis=0": ""}),
         ),
-        Mistake("fits_only", "These are the fits. Go on to each parameter's spread.", refits),
+        Mistake(
+            "fits_only",
+            "These are the fits. Go on to each parameter's spread.",
+            edited(parameter_wobble, {"np.std(thetas, axis=0)": "thetas"}),
+        ),
         Mistake(
             "mean_for_spread",
             "This is each parameter's mean over the fits. Return its standard deviation.",
-            lambda X, y, samples: refits(X, y, samples).mean(axis=0),
+            edited(parameter_wobble, {"np.std": "np.mean"}),
         ),
         Mistake(
             "same_fit",
@@ -281,16 +275,11 @@ PARAMETER_WOBBLE = Exercise(
         Mistake(
             "sample_deviation",
             "This divides by one less than the number of fits. Use np.std with no ddof.",
-            lambda X, y, samples: refits(X, y, samples).std(axis=0, ddof=1),
+            edited(parameter_wobble, {"axis=0": "axis=0, ddof=1"}),
         ),
     ],
     also_right=lambda X, y, samples: np.var([pinv(X[r]) @ y[r] for r in samples], axis=0) ** 0.5,
 )
-
-
-def back_substitute(R: Matrix, b: Vector) -> Vector:
-    """The θ with Rθ = b, for an R that is zero below its diagonal."""
-    return solve(R, b)
 
 
 def triangles(rng: Generator) -> Iterator[Case]:
@@ -322,27 +311,27 @@ BACK_SUBSTITUTE = Exercise(
         Mistake(
             "next_term_only",
             "Only the next parameter's term is taken off. Take off those of all the later ones.",
-            lambda R, b: solve(np.tril(R, 1), b),
+            edited(back_substitute, {"R[j] @ theta": "R[j, : j + 2] @ theta[: j + 2]"}),
         ),
         Mistake(
             "known_terms_added",
             "The known terms are added to b[j]. Moving them across the equation subtracts them.",
-            lambda R, b: solve(np.tril(R) - np.triu(R, 1), b),
+            edited(back_substitute, {"b[j] -": "b[j] +"}),
         ),
         Mistake(
             "not_divided",
             "What is left of b[j] still has to be divided by R[j, j].",
-            lambda R, b: solve(np.eye(len(b)) + np.triu(R, 1), b),
+            edited(back_substitute, {" / R[j, j]": ""}),
         ),
         Mistake(
             "missing_brackets",
             "Only the known terms are divided by R[j, j]. Put brackets round the subtraction.",
-            lambda R, b: solve(R, b * R.diagonal()),
+            edited(back_substitute, {"(b[j] - R[j] @ theta)": "b[j] - R[j] @ theta"}),
         ),
         Mistake(
             "first_row_skipped",
             "θ[0] is never filled in. Counting down, a range must end at −1 to reach 0.",
-            lambda R, b: np.append(0, solve(R, b)[1:]),
+            edited(back_substitute, {"range(len(b))": "range(1, len(b))"}),
         ),
     ],
     also_right=lambda R, b: inv(R) @ b,
@@ -357,10 +346,6 @@ def delicate_tables(rng: Generator) -> Iterator[Case]:
     for _ in range(2):
         X = np.vstack([np.ones((4, 2)), np.diag(rng.integers(3, 8, 2) * 1e-9)])
         yield {"X": X, "y": X @ (floats([1, 4]) + rng.uniform(0, 2, 2).round(1))}
-
-
-def by_qr(finish: Function) -> Function:
-    return lambda X, y: finish(*np.linalg.qr(X), y)
 
 
 FORMS_PRODUCT = (
@@ -381,22 +366,22 @@ QR_SOLVE = Exercise(
         """,
     ),
     mistakes=[
-        Mistake("solves_normal_equation", FORMS_PRODUCT, from_sides(solve)),
-        Mistake("pseudo_inverts_product", FORMS_PRODUCT, from_sides(lambda A, b: pinv(A) @ b)),
+        Mistake("solves_normal_equation", FORMS_PRODUCT, lambda X, y: solve(X.T @ X, X.T @ y)),
+        Mistake("pseudo_inverts_product", FORMS_PRODUCT, lambda X, y: pinv(X.T @ X) @ (X.T @ y)),
         Mistake(
             "r_not_undone",
             "This is Qᵀy, the right-hand side. Go on, and solve Rθ = Qᵀy.",
-            by_qr(lambda Q, R, y: Q.T @ y),
+            edited(qr_solve, back_substitute=lambda R, b: b),
         ),
         Mistake(
             "multiplies_by_r",
             "Qᵀy is multiplied by R. R has to be undone: solve Rθ = Qᵀy.",
-            by_qr(lambda Q, R, y: R @ Q.T @ y),
+            edited(qr_solve, back_substitute=lambda R, b: R @ b),
         ),
         Mistake(
             "old_right_side",
             "The right-hand side is Xᵀy. With R on the left, it is Qᵀy.",
-            lambda X, y: solve(np.linalg.qr(X)[1], X.T @ y),
+            edited(qr_solve, {"Q.T @ y": "X.T @ y"}),
         ),
     ],
     also_right=lambda X, y: lstsq(X, y)[0],

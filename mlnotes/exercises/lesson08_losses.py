@@ -6,12 +6,13 @@ import numpy as np
 from numpy.random import Generator
 
 from mlnotes.arrays import Array, Vector
-from mlnotes.checking import Case, Curve, Exercise, Extreme, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Curve, Exercise, Extreme, Function, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import design, floats, nonzero
 from mlnotes.losses import classify, hinge_loss, logistic_loss, margin, squared_loss, total_loss
 
-Slips = Mapping[str, tuple[str, Function]]  # name -> its advice, and the wrong function
+Table = Mapping[
+    str, tuple[str, Function]
+]  # name: (advice, the wrong function)  # name -> its advice, and the wrong function
 
 
 def signs(rng: Generator, m: int) -> Vector:
@@ -33,20 +34,12 @@ def against_margin(case: Case, losses: Vector) -> tuple[Vector, Vector]:
     return np.sort(margins), np.asarray(losses)[np.argsort(margins)]
 
 
-def on_margins(slips: Slips) -> list[Mistake]:
-    """The mistakes that apply a wrong function to the right margins."""
-
-    def applied(function: Function) -> Function:
-        return lambda y, score: function(y * score)
-
-    return [Mistake(name, advice, applied(wrong)) for name, (advice, wrong) in slips.items()]
-
-
 KEEP_LABELS = "The labels are already −1 and +1: use them as they are."
 PRODUCT = "The margin is the product y * score."
 ONE_EACH = "Return one loss for each example."
 
-WRONG_MARGINS: Slips = {
+# Wrong margins. Each is a mistake in any loss that is built on the margin.
+WRONG_MARGINS: Table = {
     "sign": (
         "The margin enters with the wrong sign, so right answers are punished. The loss should "
         "fall as y * score grows.",
@@ -94,28 +87,29 @@ WRONG_MARGINS: Slips = {
 }
 
 
-def margin_slips(of_margin: Function) -> list[Mistake]:
-    """The mistakes open to any loss that is `of_margin(y * score)`."""
-
-    def fed(wrong: Function) -> Function:
-        return lambda y, score: of_margin(wrong(y, score))
-
+def loss_mistakes(loss: Function, wrong_curves: Table) -> list[Mistake]:
+    """The mistakes open to any loss of the margin, then these wrong functions of the margin z."""
     return [
-        *(Mistake(name, advice, fed(wrong)) for name, (advice, wrong) in WRONG_MARGINS.items()),
-        *on_margins(
-            {
-                "averaged": (f"This is the mean loss. {ONE_EACH}", lambda z: of_margin(z).mean()),
-                "summed": (f"This is the total loss. {ONE_EACH}", lambda z: of_margin(z).sum()),
-                "divided_by_m": (
-                    "Each loss is divided by the number of examples. Nothing is averaged here.",
-                    lambda z: of_margin(z) / len(z),
-                ),
-                "negated": (
-                    "The losses have the wrong sign. A loss is never below zero.",
-                    lambda z: -of_margin(z),
-                ),
-                "margin_only": ("These are the margins. Go on to their losses.", lambda z: z),
-            }
+        *(
+            Mistake(name, advice, edited(loss, margin=wrong))
+            for name, (advice, wrong) in WRONG_MARGINS.items()
+        ),
+        Mistake("averaged", f"This is the mean loss. {ONE_EACH}", lambda y, s: loss(y, s).mean()),
+        Mistake("summed", f"This is the total loss. {ONE_EACH}", lambda y, s: loss(y, s).sum()),
+        Mistake(
+            "divided_by_m",
+            "Each loss is divided by the number of examples. Nothing is averaged here.",
+            lambda y, score: loss(y, score) / len(y),
+        ),
+        Mistake(
+            "negated",
+            "The losses have the wrong sign. A loss is never below zero.",
+            lambda y, score: -loss(y, score),
+        ),
+        Mistake("margin_only", "These are the margins. Go on to their losses.", margin),
+        *(
+            Mistake(name, advice, lambda y, score, curve=curve: curve(y * score))
+            for name, (advice, curve) in wrong_curves.items()
         ),
     ]
 
@@ -228,7 +222,7 @@ NATURAL = "Use the natural logarithm, np.log."
 INSIDE = "The logarithm is taken of the whole of 1 + exp(−margin)."
 FOR_ZERO_ONE = "This is the cross-entropy formula, which is for labels of 0 and 1"
 
-WRONG_LOGISTIC: Slips = {
+WRONG_LOGISTIC: Table = {
     "base_ten": (f"The logarithm is to base 10. {NATURAL}", lambda z: softplus(-z) / np.log(10)),
     "base_two": (f"The logarithm is to base 2. {NATURAL}", lambda z: softplus(-z) / np.log(2)),
     "no_logarithm": (f"The logarithm is missing. {INSIDE}", lambda z: 1 + np.exp(-z)),
@@ -280,8 +274,7 @@ LOGISTIC_LOSS = Exercise(
         "return np.log(___ + np.exp(___))",
     ),
     mistakes=[
-        *margin_slips(lambda z: softplus(-z)),
-        *on_margins(WRONG_LOGISTIC),
+        *loss_mistakes(logistic_loss, WRONG_LOGISTIC),
         Mistake(
             "score_outside_exp",
             "exp(−y) is multiplied by the score. The whole product belongs inside exp.",
@@ -318,7 +311,7 @@ LOGISTIC_LOSS = Exercise(
     also_right=lambda y, score: -np.log(np.where(y > 0, np.exp(score), 1) / (1 + np.exp(score))),
 )
 
-WRONG_HINGES: Slips = {
+WRONG_HINGES: Table = {
     "largest_only": (
         "This is the largest loss alone. np.max finds the biggest entry, and reads a 0 after it "
         "as an axis. np.maximum compares each entry with 0.",
@@ -393,8 +386,7 @@ HINGE_LOSS = Exercise(
         "return np.maximum(___, ___ - ___)",
     ),
     mistakes=[
-        *margin_slips(lambda z: np.maximum(0, 1 - z)),
-        *on_margins(WRONG_HINGES),
+        *loss_mistakes(hinge_loss, WRONG_HINGES),
         Mistake(
             "brackets_round_label",
             "(1 - y) * score subtracts before it multiplies. Take the product y * score from 1.",

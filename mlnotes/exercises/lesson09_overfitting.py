@@ -1,25 +1,25 @@
 """Lesson 09: holding examples back, cross-validation, learning curves and leaks."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Vector
-from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
-from mlnotes.exercises.inputs import features, floats, nonzero
+from mlnotes.arrays import Vector
+from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
+from mlnotes.exercises.inputs import features, floats, mean_learner, nearby_learner, nonzero
 from mlnotes.validation import (
-    Error,
-    Learner,
     cross_validated_error,
     k_folds,
     learning_curve,
     rmse,
+    split_by_time,
     train_test_split,
 )
 
 PIECES = ("X_train", "X_test", "y_train", "y_test")
+IN_PAIRS = "The results are in another order. Return both parts of X, then both parts of y."
 
 
 def examples(rng: Generator, m: int, n: int) -> Case:
@@ -32,27 +32,6 @@ def splits(rng: Generator) -> Iterator[Case]:
     yield hand | {"order": np.array([2, 0, 3, 1]), "test_fraction": 0.25}
     for m, n, share in [(9, 2, 0.3), (7, 3, 0.3), (11, 1, 0.6), (10, 2, 0.4)]:
         yield examples(rng, m, n) | {"order": rng.permutation(m), "test_fraction": share}
-
-
-def pieces(X: Array, y: Vector, train: Vector, test: Vector) -> tuple[Array, Array, Vector, Vector]:
-    return X[train], X[test], y[train], y[test]
-
-
-def splitting(choose: Function, count: Function = round) -> Function:
-    """A split whose training and test rows are `choose(order, how many to test)`."""
-    return lambda X, y, order, share: pieces(X, y, *choose(order, count(len(y) * share)))
-
-
-def front_tested(order: Vector, k: int) -> tuple[Vector, Vector]:
-    return order[k:], order[:k]
-
-
-def paired(split: Function) -> Mistake:
-    return Mistake(
-        "results_in_pairs",
-        "The results are in another order. Return both parts of X, then both parts of y.",
-        lambda *arguments: tuple(split(*arguments)[i] for i in (0, 2, 1, 3)),
-    )
 
 
 TRAIN_TEST_SPLIT = Exercise(
@@ -73,46 +52,54 @@ TRAIN_TEST_SPLIT = Exercise(
         Mistake(
             "not_shuffled",
             "The rows are cut as they stand. Take the row numbers from order.",
-            splitting(lambda order, k: front_tested(np.sort(order), k)),
+            edited(train_test_split, {"order[": "np.sort(order)["}),
         ),
         Mistake(
             "tests_the_last",
             "The test rows come from the end of order. Take them from its start.",
-            splitting(lambda order, k: (order[:-k], order[-k:])),
+            edited(
+                train_test_split, {"order[:count], order[count:]": "order[-count:], order[:-count]"}
+            ),
         ),
         Mistake(
             "sides_swapped",
             "The first rows of order go to training. They are the test rows.",
-            splitting(lambda order, k: (order[:k], order[k:])),
+            edited(train_test_split, {"test, train =": "train, test ="}),
         ),
         Mistake(
             "rounds_down",
             "The number of test rows is rounded down, as int does. Use round: 2.7 becomes 3.",
-            splitting(front_tested, int),
+            edited(train_test_split, round=int),
         ),
         Mistake(
             "rounds_up",
             "The number of test rows is rounded up. Use round: 2.1 becomes 2.",
-            splitting(front_tested, math.ceil),
+            edited(train_test_split, round=math.ceil),
         ),
         Mistake(
             "trains_on_all",
             "The test rows are in the training set too. A row belongs to one side only.",
-            splitting(lambda order, k: (order, order[:k])),
+            edited(train_test_split, {"order[count:]": "order"}),
         ),
         Mistake(
             "labels_not_shuffled",
             "X is shuffled and y is not, so rows lose their labels. Index both with the same rows.",
-            lambda X, y, order, share: train_test_split(X, y[order.argsort()], order, share),
+            edited(train_test_split, {"y[train], y[test]": "y[count:], y[:count]"}),
         ),
         Mistake(
             "training_rows_sorted",
             "The right rows train, but in the table's own order. Keep them as order gives them.",
-            splitting(lambda order, k: (np.sort(order[k:]), order[:k])),
+            edited(train_test_split, {"order[count:]": "np.sort(order[count:])"}),
         ),
-        paired(train_test_split),
+        Mistake(
+            "results_in_pairs",
+            IN_PAIRS,
+            edited(train_test_split, {"X[test], y[train]": "y[train], X[test]"}),
+        ),
     ],
-    also_right=splitting(lambda order, k: (list(order)[k:], list(order)[:k])),
+    also_right=lambda X, y, order, share: [
+        piece for data in (X, y) for piece in np.split(data[order], [round(share * len(y))])[::-1]
+    ],
 )
 
 
@@ -120,10 +107,6 @@ def orders(rng: Generator) -> Iterator[Case]:
     yield {"order": np.array([4, 0, 6, 2, 5, 1, 3]), "k": 3}
     for m, k in [(8, 4), (11, 3), (13, 5), (9, 2), (4, 4)]:
         yield {"order": rng.permutation(m), "k": k}
-
-
-def runs(order: Vector, k: int, size: int) -> list[Vector]:
-    return [order[i * size : (i + 1) * size] for i in range(k)]
 
 
 K_FOLDS = Exercise(
@@ -149,7 +132,7 @@ K_FOLDS = Exercise(
             "drops_the_rest",
             "When m does not divide by k, the rows left over are in no fold. Give one each to the "
             "first m % k folds.",
-            lambda order, k: runs(order, k, len(order) // k),
+            lambda order, k: np.split(order[: len(order) // k * k], k),
         ),
         Mistake(
             "rest_in_last",
@@ -159,18 +142,20 @@ K_FOLDS = Exercise(
         Mistake(
             "all_longer",
             "Every fold is made longer, so the last runs short. Only the first m % k get one more.",
-            lambda order, k: runs(order, k, math.ceil(len(order) / k)),
+            lambda order, k: np.split(order, np.arange(1, k) * math.ceil(len(order) / k)),
         ),
         Mistake(
             "starts_by_own_size",
             "Fold i starts at i times its own size, so some rows come twice and others never. "
             "Start each fold where the one before stopped.",
-            lambda order, k: [runs(order, k, len(f))[i] for i, f in enumerate(k_folds(order, k))],
+            lambda order, k: [
+                order[i * len(f) :][: len(f)] for i, f in enumerate(k_folds(order, k))
+            ],
         ),
         Mistake(
             "k_as_size",
             "Each fold has k rows. k says how many folds there are.",
-            lambda order, k: runs(order, math.ceil(len(order) / k), k),
+            lambda order, k: np.split(order, range(k, len(order), k)),
         ),
         Mistake(
             "dealt_like_cards",
@@ -187,18 +172,6 @@ K_FOLDS = Exercise(
 )
 
 
-def mean_learner(X: Array, y: Vector, X_new: Array) -> Vector:
-    """predicts the mean of its training y"""
-    return np.full(len(X_new), np.mean(y))
-
-
-def nearby_learner(X: Array, y: Vector, X_new: Array) -> Vector:
-    """predicts a mean of its training y in which near rows count most"""
-    gaps = np.reshape(X_new, (len(X_new), 1, -1)) - np.reshape(X, (len(X), -1))
-    weights = 1 / (0.5 + (gaps**2).sum(axis=2))
-    return weights @ y / weights.sum(axis=1)
-
-
 def mean_miss(y: Vector, predictions: Vector) -> float:
     """the mean of |prediction − y|"""
     return float(np.mean(np.abs(np.subtract(predictions, y))))
@@ -210,25 +183,6 @@ def validations(rng: Generator) -> Iterator[Case]:
     for m, n, k, error in [(7, 2, 3, rmse), (9, 1, 4, mean_miss), (11, 3, 2, rmse)]:
         folds = k_folds(rng.permutation(m), k)
         yield examples(rng, m, n) | {"learner": nearby_learner, "folds": folds, "error": error}
-
-
-def validating(
-    rows: Function = lambda others, fold: (others, fold), combine: Function = np.mean
-) -> Function:
-    """A cross-validation that trains and tests on `rows(the other rows, the fold)`."""
-
-    def validate(
-        learner: Learner, X: Array, y: Vector, folds: Sequence[Vector], error: Error
-    ) -> float:
-        sides = [rows(np.setdiff1d(np.arange(len(y)), fold), fold) for fold in folds]
-        return combine([error(y[b], learner(X[a], y[a], X[b])) for a, b in sides])
-
-    return validate
-
-
-def pooled(learner: Learner, X: Array, y: Vector, folds: Sequence[Vector], error: Error) -> float:
-    guesses = [learner(np.delete(X, fold, axis=0), np.delete(y, fold), X[fold]) for fold in folds]
-    return error(y[np.concatenate(folds)], np.concatenate(guesses))
 
 
 CROSS_VALIDATED_ERROR = Exercise(
@@ -251,33 +205,39 @@ CROSS_VALIDATED_ERROR = Exercise(
         Mistake(
             "trains_on_all",
             "The learner sees the rows that it is tested on. Leave the fold out of its training.",
-            validating(lambda others, fold: (np.r_[others, fold], fold)),
+            edited(cross_validated_error, {"X[train], y[train]": "X, y"}),
         ),
         Mistake(
             "sides_swapped",
             "It trains on the fold and tests on the rest. The fold is the test.",
-            validating(lambda others, fold: (fold, others)),
+            edited(
+                cross_validated_error, {"errors.append": "train, test = test, train; errors.append"}
+            ),
         ),
         Mistake(
             "training_error",
             "The error is measured on the training rows. Predict and score the fold's rows.",
-            validating(lambda others, fold: (others, others)),
+            edited(cross_validated_error, {"[test]": "[train]"}),
         ),
-        Mistake("sums", "The errors are added up. Take their mean.", validating(combine=sum)),
+        Mistake(
+            "sums",
+            "The errors are added up. Take their mean.",
+            edited(cross_validated_error, {"np.mean": "np.sum"}),
+        ),
         Mistake(
             "first_fold_only",
             "Only the first fold counts. Is the return inside the loop?",
-            validating(combine=lambda errors: errors[0]),
+            edited(cross_validated_error, {"np.mean(errors)": "errors[0]"}),
         ),
         Mistake(
             "last_fold_only",
             "Only the last fold counts. Keep every fold's error, in a list made before the loop.",
-            validating(combine=lambda errors: errors[-1]),
+            edited(cross_validated_error, {"np.mean(errors)": "errors[-1]"}),
         ),
         Mistake(
             "returns_list",
             "These are the folds' errors. Return their mean.",
-            validating(combine=list),
+            edited(cross_validated_error, {"float(np.mean(errors))": "errors"}),
         ),
         Mistake(
             "always_rmse",
@@ -287,15 +247,22 @@ CROSS_VALIDATED_ERROR = Exercise(
         Mistake(
             "always_mean_miss",
             "It always scores by the mean size of the misses. Call the error function passed in.",
-            lambda *arguments: validating()(*arguments[:-1], mean_miss),
+            lambda learner, X, y, folds, _: cross_validated_error(learner, X, y, folds, mean_miss),
         ),
         Mistake(
             "scored_once",
             "All the predictions are scored together. Score each fold, then take the mean.",
-            pooled,
+            lambda learner, X, y, folds, error: error(
+                y[np.concatenate(folds)],
+                np.hstack([learner(np.delete(X, f, 0), np.delete(y, f), X[f]) for f in folds]),
+            ),
         ),
     ],
-    also_right=validating(combine=lambda errors: sum(errors) / len(errors)),
+    also_right=lambda learner, X, y, folds, error: sum(
+        error(y[fold], learner(np.delete(X, fold, axis=0), np.delete(y, fold), X[fold]))
+        / len(folds)
+        for fold in folds
+    ),
 )
 
 
@@ -306,27 +273,6 @@ def growing_samples(rng: Generator) -> Iterator[Case]:
         test = examples(rng, 5, n)
         rest = {"X_test": test["X"], "y_test": test["y"], "sizes": sizes, "error": error}
         yield examples(rng, m, n) | rest | {"learner": nearby_learner}
-
-
-def curving(trained: Function = slice, scored: Function = slice) -> Function:
-    """A learning curve that trains on rows `trained(size)`, and scores itself on `scored(size)`."""
-
-    def curve(
-        learner: Learner,
-        X: Array,
-        y: Vector,
-        X_new: Array,
-        y_new: Vector,
-        sizes: list,
-        error: Error,
-    ) -> tuple:
-        rows = [(trained(size), scored(size)) for size in sizes]
-        return (
-            [error(y[b], learner(X[a], y[a], X[b])) for a, b in rows],
-            [error(y_new, learner(X[a], y[a], X_new)) for a, _ in rows],
-        )
-
-    return curve
 
 
 LEARNING_CURVE = Exercise(
@@ -352,12 +298,17 @@ LEARNING_CURVE = Exercise(
         Mistake(
             "scores_unseen_rows",
             "The training error is measured on all of X. Use only the rows that were trained on.",
-            curving(scored=lambda size: slice(None)),
+            edited(
+                learning_curve, {"y[rows], predictions[:size]": "y, learner(X[rows], y[rows], X)"}
+            ),
         ),
         Mistake(
             "trains_on_all",
             "The learner is trained on all of X every time. Give it only the first `size` rows.",
-            lambda *arguments: (..., curving(trained=lambda size: slice(None))(*arguments)[1]),
+            lambda learner, X, y, X_test, y_test, sizes, error: (
+                ...,
+                [error(y_test, learner(X, y, X_test))] * len(sizes),
+            ),
         ),
         Mistake(
             "test_set_cut",
@@ -379,7 +330,7 @@ LEARNING_CURVE = Exercise(
         Mistake(
             "one_row_extra",
             "It trains on one row too many. X[:size] already holds `size` rows.",
-            curving(lambda size: slice(size + 1), lambda size: slice(size + 1)),
+            edited(learning_curve, {"rows = ": "size = min(size + 1, len(y)); rows = "}),
         ),
         Mistake(
             "always_rmse",
@@ -387,15 +338,11 @@ LEARNING_CURVE = Exercise(
             lambda *arguments: learning_curve(*arguments[:-1]),
         ),
     ],
-    also_right=curving(),
+    also_right=lambda learner, X, y, X_test, y_test, sizes, error: (
+        [error(y[:k], learner(X[:k], y[:k], X[:k])) for k in sizes],
+        [error(y_test, learner(X[:k], y[:k], X_test)) for k in sizes],
+    ),
 )
-
-
-def split_by_time(
-    X: Array, y: Vector, times: Vector, cutoff: float
-) -> tuple[Array, Array, Vector, Vector]:
-    """X_train, X_test, y_train, y_test: the rows before the cutoff, and those from it onwards."""
-    return pieces(X, y, times < cutoff, times >= cutoff)
 
 
 def timed_rows(rng: Generator) -> Iterator[Case]:
@@ -423,22 +370,22 @@ SPLIT_BY_TIME = Exercise(
         Mistake(
             "cutoff_trained_on",
             "Rows at the cutoff itself go to training. They are the first of the test rows.",
-            lambda X, y, times, cutoff: pieces(X, y, times <= cutoff, times > cutoff),
+            edited(split_by_time, {"times <": "times <=", "times >=": "times >"}),
         ),
         Mistake(
             "cutoff_lost",
             "Rows at the cutoff itself are on neither side. They belong to the test: use >=.",
-            lambda X, y, times, cutoff: pieces(X, y, times < cutoff, times > cutoff),
+            edited(split_by_time, {"times >=": "times >"}),
         ),
         Mistake(
             "cutoff_on_both_sides",
             "Rows at the cutoff itself are on both sides, which is a leak. Train on those before.",
-            lambda X, y, times, cutoff: pieces(X, y, times <= cutoff, times >= cutoff),
+            edited(split_by_time, {"times <": "times <="}),
         ),
         Mistake(
             "trains_on_the_future",
             "It trains on the later rows and tests on the earlier ones. Turn that round.",
-            lambda X, y, times, cutoff: pieces(X, y, times >= cutoff, times < cutoff),
+            edited(split_by_time, {"past, future =": "future, past ="}),
         ),
         Mistake(
             "cutoff_as_position",
@@ -448,15 +395,21 @@ SPLIT_BY_TIME = Exercise(
         Mistake(
             "sorted_by_time",
             "The rows are on the right sides, but sorted by time. Keep the order they came in.",
-            lambda X, y, times, cutoff: pieces(
-                X, y, *np.split(times.argsort(kind="stable"), [np.sum(times < cutoff)])
+            lambda X, y, times, cutoff: split_by_time(
+                X[order := times.argsort(stable=True)], y[order], times[order], cutoff
             ),
         ),
-        paired(split_by_time),
+        Mistake(
+            "results_in_pairs",
+            IN_PAIRS,
+            edited(split_by_time, {"X[future], y[past]": "y[past], X[future]"}),
+        ),
     ],
-    also_right=lambda X, y, times, cutoff: pieces(
-        X, y, np.flatnonzero(cutoff > times), np.flatnonzero(~(cutoff > times))
-    ),
+    also_right=lambda X, y, times, cutoff: [
+        [row for row, time in zip(data, times) if (time < cutoff) == is_past]
+        for data in (X, y)
+        for is_past in (True, False)
+    ],
 )
 
 FALLING_TRAINING_ERROR = Quiz(

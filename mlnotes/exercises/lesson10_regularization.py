@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
-from mlnotes.cost import compute_cost, compute_gradient
+from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
+from mlnotes.cost import compute_cost
 from mlnotes.exercises.inputs import floats, nonzero, regressions
 from mlnotes.exercises.lesson03_gradient_descent import SLOPES
 from mlnotes.regularization import (
     l1_penalty,
     l2_penalty,
+    lasso_step,
     ridge_cost,
     ridge_gradient,
     soft_threshold,
@@ -30,48 +30,41 @@ def parameters(rng: Generator) -> Iterator[Case]:
         yield {"theta": nonzero(rng, n)}
 
 
-def wrong_weights(size: Function) -> list[Mistake]:
-    """Penalties that measure each parameter rightly, by `size`, but total the wrong ones."""
-    return [
-        Mistake("intercept_penalized", INTERCEPT, lambda theta: size(theta).sum()),
-        Mistake("first_weight_spared", FIRST_WEIGHT, lambda theta: size(theta[2:]).sum()),
-        Mistake("last_weight_spared", LAST_WEIGHT, lambda theta: size(theta[:-1]).sum()),
-        Mistake(
-            "loop_stops_early",
-            "The penalty misses the last weight. It covers every parameter from θ₁ to the end.",
-            lambda theta: size(theta[1:-1]).sum(),
-        ),
-        Mistake(
-            "one_weight_only",
-            ONE_WEIGHT,
-            lambda theta: size(theta[1]),
-        ),
-        Mistake(
-            "last_weight_only",
-            "Only the last weight is penalised. Add up all of them: in a loop, use +=, not =.",
-            lambda theta: size(theta[-1]),
-        ),
-        Mistake(
-            "intercept_only",
-            "Only θ₀ is penalised, the one parameter that should not be. Use theta[1:].",
-            lambda theta: size(theta[0]),
-        ),
-        Mistake(
-            "mean_of_weights",
-            "The penalty takes the mean over the weights. It is their sum.",
-            lambda theta: size(theta[1:]).mean(),
-        ),
-        Mistake(
-            "weights_not_summed",
-            "The penalty has one entry for each weight. Add them up into one number.",
-            lambda theta: size(theta[1:]),
-        ),
-    ]
+# Penalties of either kind that count the wrong weights, as name: (advice, edits).
+WRONG_WEIGHTS = {
+    "intercept_penalized": (INTERCEPT, {"[1:]": ""}),
+    "first_weight_spared": (FIRST_WEIGHT, {"[1:]": "[2:]"}),
+    "last_weight_spared": (LAST_WEIGHT, {"[1:]": "[:-1]"}),
+    "loop_stops_early": (
+        "The penalty misses the last weight. It covers every parameter from θ₁ to the end.",
+        {"[1:]": "[1:-1]"},
+    ),
+    "one_weight_only": (ONE_WEIGHT, {"[1:]": "[1]"}),
+    "last_weight_only": (
+        "Only the last weight is penalised. Add up all of them: in a loop, use +=, not =.",
+        {"[1:]": "[-1]"},
+    ),
+    "intercept_only": (
+        "Only θ₀ is penalised, the one parameter that should not be. Use theta[1:].",
+        {"[1:]": "[0]"},
+    ),
+    "mean_of_weights": (
+        "The penalty takes the mean over the weights. It is their sum.",
+        {"np.sum": "np.mean"},
+    ),
+    "weights_not_summed": (
+        "The penalty has one entry for each weight. Add them up into one number.",
+        {"return float": "return", "np.sum": ""},
+    ),
+}
 
 
 # Wrong L2 penalties. Each is a mistake in l2_penalty, and in ridge_cost.
 SQUARES = [
-    *wrong_weights(np.square),
+    *(
+        Mistake(name, advice, edited(l2_penalty, edits))
+        for name, (advice, edits) in WRONG_WEIGHTS.items()
+    ),
     Mistake(
         "square_of_sum",
         "The weights are added up and then squared, so they can cancel. Square each, then add.",
@@ -121,7 +114,10 @@ L1_PENALTY = Exercise(
         "return np.sum(___(theta[___]))",
     ),
     mistakes=[
-        *wrong_weights(np.abs),
+        *(
+            Mistake(name, advice, edited(l1_penalty, edits))
+            for name, (advice, edits) in WRONG_WEIGHTS.items()
+        ),
         Mistake(
             "plain_sum",
             "The weights keep their signs, so a negative one earns a reward. Add absolute values.",
@@ -144,29 +140,6 @@ def penalized(rng: Generator) -> Iterator[Case]:
         yield case | {"lam": lam}
 
 
-def cost_as(formula: Function, penalty: Function = l2_penalty) -> Function:
-    """A ridge cost made by `formula(J, the L2 penalty, λ, m)`."""
-    return lambda X, y, theta, lam: formula(compute_cost(X, y, theta), penalty(theta), lam, len(y))
-
-
-def cost_from(fit: Function = compute_cost, penalty: Function = l2_penalty) -> Function:
-    """A ridge cost with these two ingredients, rightly combined."""
-    return lambda X, y, theta, lam: fit(X, y, theta) + lam / (2 * len(y)) * penalty(theta)
-
-
-def cost_over(count: Function, both: bool) -> Function:
-    """A ridge cost that takes `count(X)` for m: in the penalty, or in both terms."""
-    return lambda X, y, theta, lam: (
-        compute_cost(X, y, theta) * (len(y) / count(X) if both else 1)
-        + lam / (2 * count(X)) * l2_penalty(theta)
-    )
-
-
-def weights_of(theta: Vector) -> Vector:
-    """θ with a zero in place of the intercept."""
-    return np.append(0, theta[1:])
-
-
 NOT_N = "It divides by the number of parameters. m is the number of examples, len(y)."
 NOT_SIZE = "X.size counts every entry of X. m is the number of rows, len(y)."
 NO_INTERCEPT = (
@@ -175,132 +148,101 @@ NO_INTERCEPT = (
     "theta too: use theta.copy().)"
 )
 
-# What is wrong, the advice, and the formula in J, the penalty P, λ and m.
-COST_FORMULAS: list[tuple[str, str, Function]] = [
-    ("no_penalty", "This is the plain cost. Add the penalty to it.", lambda J, P, lam, m: J),
-    (
-        "penalty_only",
-        "This is the penalty alone. Add the cost of the errors to it.",
-        lambda J, P, lam, m: lam / (2 * m) * P,
-    ),
-    (
-        "penalty_subtracted",
+COST, FACTOR = "compute_cost(X, y, theta)", "lam / (2 * len(y))"  # parts of ridge_cost's formula
+
+# Wrong ways to combine the cost and the penalty, as name: (advice, edits).
+COST_FORMULAS = {
+    "no_penalty": ("This is the plain cost. Add the penalty to it.", {FACTOR: "0"}),
+    "penalty_only": ("This is the penalty alone. Add the cost of the errors to it.", {COST: "0"}),
+    "penalty_subtracted": (
         "The penalty is subtracted, which rewards large weights. Add it.",
-        lambda J, P, lam, m: J - lam / (2 * m) * P,
+        {"+": "-"},
     ),
-    (
-        "penalty_multiplied",
-        "The cost is multiplied by the penalty. Add the two.",
-        lambda J, P, lam, m: J * lam / (2 * m) * P,
-    ),
-    (
-        "penalty_times_m",
+    "penalty_multiplied": ("The cost is multiplied by the penalty. Add the two.", {"+": "*"}),
+    "penalty_times_m": (
         "The penalty is multiplied by m, as lam / 2 * m does. Write lam / (2 * m).",
-        lambda J, P, lam, m: J + lam / 2 * m * P,
+        {FACTOR: "lam / 2 * len(y)"},
     ),
-    (
-        "cost_times_m",
+    "cost_times_m": (
         "The squared errors are multiplied by m, as / 2 * m does. Write / (2 * m).",
-        lambda J, P, lam, m: J * m**2 + lam / (2 * m) * P,
+        {COST: f"{COST} * len(y) ** 2"},
     ),
-    (
-        "both_times_m",
+    "both_times_m": (
         "Both terms are multiplied by m, as / 2 * m does. Write / (2 * m).",
-        lambda J, P, lam, m: J * m**2 + lam / 2 * m * P,
+        {COST: f"{COST} * len(y) ** 2", FACTOR: "lam / 2 * len(y)"},
     ),
-    (
-        "penalty_without_half",
+    "penalty_without_half": (
         "The penalty lacks its ½: its factor is λ / (2m), not λ / m.",
-        lambda J, P, lam, m: J + lam / m * P,
+        {FACTOR: "lam / len(y)"},
     ),
-    (
-        "penalty_halved_twice",
+    "penalty_halved_twice": (
         "The penalty is halved twice: its factor is λ / (2m), not λ / (4m).",
-        lambda J, P, lam, m: J + lam / (4 * m) * P,
+        {FACTOR: f"{FACTOR} / 2"},
     ),
-    (
-        "cost_without_half",
+    "cost_without_half": (
         "The penalty is right, but the squared errors lack their ½: divide them by 2m, not m.",
-        lambda J, P, lam, m: 2 * J + lam / (2 * m) * P,
+        {COST: f"{COST} * 2"},
     ),
-    (
-        "no_halves",
+    "no_halves": (
         "Both terms lack their ½: divide by 2m, not by m.",
-        lambda J, P, lam, m: 2 * J + lam / m * P,
+        {COST: f"{COST} * 2", FACTOR: "lam / len(y)"},
     ),
-    (
-        "penalty_not_averaged",
+    "penalty_not_averaged": (
         "The penalty is not divided by m: its factor is λ / (2m), not λ / 2. (Adding it once for "
         "every example has the same effect.)",
-        lambda J, P, lam, m: J + lam / 2 * P,
+        {FACTOR: "lam / 2"},
     ),
-    (
-        "penalty_not_scaled",
+    "penalty_not_scaled": (
         "The penalty is multiplied by λ but never divided by 2m.",
-        lambda J, P, lam, m: J + lam * P,
+        {FACTOR: "lam"},
     ),
-    (
-        "cost_not_averaged",
+    "cost_not_averaged": (
         "The penalty is right, but the squared errors are not divided by m.",
-        lambda J, P, lam, m: m * J + lam / (2 * m) * P,
+        {COST: f"{COST} * len(y)"},
     ),
-    (
-        "cost_not_scaled",
+    "cost_not_scaled": (
         "Only the penalty is divided by 2m. The squared errors need that too: check the brackets.",
-        lambda J, P, lam, m: 2 * m * J + lam / (2 * m) * P,
+        {COST: f"{COST} * 2 * len(y)"},
     ),
-    (
-        "no_average",
+    "no_average": (
         "Neither term is divided by m. Divide both by 2m.",
-        lambda J, P, lam, m: m * J + lam / 2 * P,
+        {COST: f"{COST} * len(y)", FACTOR: "lam / 2"},
     ),
-    (
-        "not_scaled",
+    "not_scaled": (
         "Neither term is divided by 2m. Both need it.",
-        lambda J, P, lam, m: 2 * m * J + lam * P,
+        {COST: f"{COST} * 2 * len(y)", FACTOR: "lam"},
     ),
-    (
-        "other_convention",
+    "other_convention": (
         "This is the mean squared error plus λ times the penalty. Here J is half that mean, and "
         "the penalty's factor is λ / (2m).",
-        lambda J, P, lam, m: 2 * J + lam * P,
+        {COST: f"{COST} * 2", FACTOR: "lam"},
     ),
-    (
-        "cost_scaled_twice",
+    "cost_scaled_twice": (
         "The squared errors are divided by 2m twice. compute_cost has already done it once.",
-        lambda J, P, lam, m: (J + lam * P) / (2 * m),
+        {COST: f"{COST} / (2 * len(y))"},
     ),
-    (
-        "cost_averaged_twice",
+    "cost_averaged_twice": (
         "The squared errors are divided by m twice. A mean has already done it once.",
-        lambda J, P, lam, m: J / m + lam / (2 * m) * P,
+        {COST: f"{COST} / len(y)"},
     ),
-    (
-        "penalty_scaled_twice",
+    "penalty_scaled_twice": (
         "The penalty is divided by 2m twice: check the brackets.",
-        lambda J, P, lam, m: J + lam / (2 * m) ** 2 * P,
+        {FACTOR: "lam / (2 * len(y)) ** 2"},
     ),
-    (
-        "no_lambda",
-        "The penalty is never multiplied by lam.",
-        lambda J, P, lam, m: J + P / (2 * m),
-    ),
-    (
-        "bare_penalty",
+    "no_lambda": ("The penalty is never multiplied by lam.", {"lam /": "1 /"}),
+    "bare_penalty": (
         "The sum of the squared weights is added as it is. Multiply it by λ / (2m).",
-        lambda J, P, lam, m: J + P,
+        {FACTOR: "1"},
     ),
-    (
-        "lambda_squared",
+    "lambda_squared": (
         "λ is squared along with the weights, or used twice. It multiplies the penalty once.",
-        lambda J, P, lam, m: J + lam**2 / (2 * m) * P,
+        {"lam /": "lam**2 /"},
     ),
-    (
-        "lambda_on_both",
+    "lambda_on_both": (
         "λ multiplies the squared errors too. It belongs to the penalty alone.",
-        lambda J, P, lam, m: lam * (J + P / (2 * m)),
+        {COST: f"lam * {COST}"},
     ),
-]
+}
 
 RIDGE_COST = Exercise(
     ridge_cost,
@@ -311,16 +253,19 @@ RIDGE_COST = Exercise(
         "return compute_cost(___, ___, ___) + ___ / (___) * l2_penalty(___)",
     ),
     mistakes=[
-        *(Mistake(name, advice, cost_as(formula)) for name, advice, formula in COST_FORMULAS),
         *(
-            Mistake(wrong.name, wrong.advice, cost_from(penalty=wrong.function))
+            Mistake(name, advice, edited(ridge_cost, edits))
+            for name, (advice, edits) in COST_FORMULAS.items()
+        ),
+        *(
+            Mistake(wrong.name, wrong.advice, edited(ridge_cost, l2_penalty=wrong.function))
             for wrong in SQUARES
         ),
         Mistake(
             "penalty_over_weights",
             "The penalty is divided by the number of weights, as a mean of them is. Divide their "
             "sum by 2m, where m is the number of examples.",
-            cost_over(lambda X: X.shape[1] - 1, both=False),
+            edited(ridge_cost, {"len(y)": "len(theta[1:])"}),
         ),
         Mistake(
             "whole_theta_penalty_not_scaled",
@@ -329,50 +274,60 @@ RIDGE_COST = Exercise(
         ),
         *(
             Mistake(
-                f"whole_theta_{name}", f"{INTERCEPT} Also: {advice}", cost_as(f, lambda t: t @ t)
+                f"whole_theta_{name}",
+                f"{INTERCEPT} Also: {advice}",
+                edited(ridge_cost, edits, l2_penalty=lambda theta: theta @ theta),
             )
-            for name, advice, f in COST_FORMULAS
+            for name, (advice, edits) in COST_FORMULAS.items()
             if name not in ("no_penalty", "penalty_not_scaled")
         ),
-        Mistake("divides_by_n", NOT_N, cost_over(lambda X: X.shape[1], both=True)),
-        Mistake("penalty_over_n", NOT_N, cost_over(lambda X: X.shape[1], both=False)),
-        Mistake("divides_by_size", NOT_SIZE, cost_over(np.size, both=True)),
+        Mistake(
+            "divides_by_n",
+            NOT_N,
+            edited(ridge_cost, {"len(y)": "len(theta)", COST: f"{COST} * len(y) / len(theta)"}),
+        ),
+        Mistake("penalty_over_n", NOT_N, edited(ridge_cost, {"len(y)": "len(theta)"})),
+        Mistake(
+            "divides_by_size",
+            NOT_SIZE,
+            edited(ridge_cost, {"len(y)": "X.size", COST: f"{COST} * len(y) / X.size"}),
+        ),
         Mistake(
             "intercept_dropped",
             NO_INTERCEPT,
-            cost_from(lambda X, y, theta: compute_cost(X, y, weights_of(theta))),
+            edited(ridge_cost, {COST: "compute_cost(X[:, 1:], y, theta[1:])"}),
         ),
         Mistake(
             "errors_not_squared",
             "The errors are added up as they are, so they cancel. Square each one first.",
-            cost_from(lambda X, y, theta: np.mean(X @ theta - y) / 2),
+            edited(ridge_cost, {COST: "np.mean(X @ theta - y) / 2"}),
         ),
         Mistake(
             "absolute_errors",
             "The cost takes the errors' absolute values. It needs their squares.",
-            cost_from(lambda X, y, theta: np.mean(abs(X @ theta - y)) / 2),
+            edited(ridge_cost, {COST: "np.mean(abs(X @ theta - y)) / 2"}),
         ),
         Mistake(
             "errors_summed_first",
             "The errors are added up and then squared. Square each one, then add.",
-            cost_from(lambda X, y, theta: np.sum(X @ theta - y) ** 2 / (2 * len(y))),
+            edited(ridge_cost, {COST: "np.sum(X @ theta - y) ** 2 / (2 * len(y))"}),
         ),
         Mistake(
             "errors_root_taken",
             "The cost takes the errors' length, as np.linalg.norm gives. It needs the sum of their "
             "squares, with no square root.",
-            cost_from(lambda X, y, theta: np.linalg.norm(X @ theta - y) / (2 * len(y))),
+            edited(ridge_cost, {COST: "np.linalg.norm(X @ theta - y) / (2 * len(y))"}),
         ),
         Mistake(
             "errors_not_summed",
             "There is one cost for each example. Add up the squared errors into one number.",
-            cost_from(lambda X, y, theta: (X @ theta - y) ** 2 / (2 * len(y))),
+            edited(ridge_cost, {COST: "(X @ theta - y) ** 2 / (2 * len(y))"}),
         ),
         Mistake(
             "column_against_flat",
             "One of the predictions and y is a column (m, 1) and the other is flat (m,), so "
             "subtracting pairs every prediction with every y. Keep both flat.",
-            cost_from(lambda X, y, theta: np.sum((X @ theta - y[:, None]) ** 2) / (2 * len(y))),
+            edited(ridge_cost, {COST: "np.sum((X @ theta - y[:, None]) ** 2) / (2 * len(y))"}),
         ),
         Mistake(
             "penalty_inside_loss",
@@ -387,232 +342,174 @@ RIDGE_COST = Exercise(
 )
 
 
-def gradient_as(formula: Function) -> Function:
-    """A ridge gradient made by `formula(∇J, θ, λ, m)`."""
-    return lambda X, y, theta, lam: formula(compute_gradient(X, y, theta), theta, lam, len(y))
+GRADIENT = "compute_gradient(X, y, theta)"  # part of ridge_gradient's source
 
-
-def gradient_from(slope: Function = compute_gradient, pull: Function = weights_of) -> Function:
-    """A ridge gradient with these two ingredients, rightly combined."""
-    return lambda X, y, theta, lam: slope(X, y, theta) + lam / len(y) * pull(theta)
-
-
-# What is wrong, the advice, and what stands in place of (0, θ₁, θ₂, …).
-PULLS: list[tuple[str, str, Function]] = [
-    (
-        "intercept_penalized",
+# Wrong ways to add the penalty's slope, as name: (advice, edits).
+GRADIENT_FORMULAS = {
+    "intercept_penalized": (
         "The intercept's slope gets the penalty too. Add (λ / m)·θⱼ only from j = 1 onwards.",
-        lambda t: t,
+        {"[1:]": ""},
     ),
-    ("first_weight_spared", FIRST_WEIGHT, lambda t: np.r_[0, 0, t[2:]]),
-    ("last_weight_spared", LAST_WEIGHT, lambda t: np.r_[t[:-1], 0]),
-    (
-        "loop_stops_early",
+    "first_weight_spared": (FIRST_WEIGHT, {"[1:]": "[2:]"}),
+    "last_weight_spared": (LAST_WEIGHT, {"[1:]": "[:-1]"}),
+    "loop_stops_early": (
         "The last weight gets no penalty. It covers every parameter from θ₁ to the end.",
-        lambda t: np.r_[0, t[1:-1], 0],
+        {"[1:]": "[1:-1]"},
     ),
-    (
-        "intercept_only",
+    "intercept_only": (
         "Only θ₀ is penalised, the one parameter that should not be. The weights are theta[1:].",
-        lambda t: np.r_[t[0], 0 * t[1:]],
+        {"[1:]": "[0]"},
     ),
-    (
-        "one_weight_only",
-        ONE_WEIGHT,
-        lambda t: np.r_[0, t[1], 0 * t[2:]],
-    ),
-    (
-        "last_weight_only",
+    "one_weight_only": (ONE_WEIGHT, {"[1:]": "[1]"}),
+    "last_weight_only": (
         "Only the last weight is penalised. Is that line outside the loop over the parameters?",
-        lambda t: np.r_[0 * t[:-1], t[-1]],
+        {"[1:]": "[-1]"},
     ),
-    (
-        "weights_not_aligned",
+    "weights_not_aligned": (
         "theta[1:] is added to the whole gradient, which is one entry longer. With two parameters "
         "numpy stretches it over the intercept too; with more it fails. Add it to gradient[1:].",
-        lambda t: t[1:],
+        {"gradient[1:] +=": "gradient = gradient +"},
     ),
-    (
-        "weights_shifted",
+    "weights_shifted": (
         "Each weight's penalty lands on the parameter before it. The 0 goes in front, for θ₀.",
-        lambda t: np.r_[t[1:], 0],
+        {"gradient[1:]": "gradient[:-1]"},
     ),
-    (
-        "wrong_slice",
+    "wrong_slice": (
         "Each slope gets the penalty of the parameter before it. Slope j needs θⱼ: theta[1:].",
-        lambda t: np.r_[0, t[:-1]],
+        {"theta[1:]": "theta[:-1]"},
     ),
-    (
-        "intercept_set_to_one",
+    "intercept_set_to_one": (
         "The intercept's slope gains λ / m. Its place in the penalty holds 0, not 1.",
-        lambda t: np.r_[1, t[1:]],
+        {"gradient[1:]": "gradient", "theta[1:]": "np.r_[1, theta[1:]]"},
     ),
-    (
-        "weights_summed",
+    "weights_summed": (
         "Each weight's slope gets the sum of all the weights. Slope j needs only its own θⱼ.",
-        lambda t: np.r_[0, np.full(len(t) - 1, t[1:].sum())],
+        {"theta[1:]": "theta[1:].sum()"},
     ),
-    (
-        "sum_added_to_all",
+    "sum_added_to_all": (
         "The sum of the weights is added to every slope. Slope j needs only its own θⱼ, and the "
         "intercept's needs nothing.",
-        lambda t: t[1:].sum(),
+        {"gradient[1:]": "gradient", "theta[1:]": "theta[1:].sum()"},
     ),
-    (
-        "weights_squared",
+    "weights_squared": (
         "The square belongs to the cost. Its slope has the plain θⱼ, with its sign.",
-        lambda t: weights_of(t) ** 2,
+        {"theta[1:]": "theta[1:] ** 2"},
     ),
-    (
-        "penalty_added",
+    "penalty_added": (
         "The penalty itself, a sum of squares, is added to every slope. Add its slope, (λ / m)·θⱼ.",
-        l2_penalty,
+        {"gradient[1:]": "gradient", "theta[1:]": "l2_penalty(theta)"},
     ),
-    (
-        "cost_term_added",
+    "cost_term_added": (
         "The cost's penalty term is added to every slope. Add that term's slope, (λ / m)·θⱼ.",
-        lambda t: l2_penalty(t) / 2,
+        {"gradient[1:]": "gradient", "theta[1:]": "l2_penalty(theta) / 2"},
     ),
-    (
-        "absolute_weights",
+    "absolute_weights": (
         "Keep each weight's sign: a negative weight must be pulled up towards zero.",
-        lambda t: abs(weights_of(t)),
+        {"theta[1:]": "abs(theta[1:])"},
     ),
-    (
-        "signs_only",
+    "signs_only": (
         "The sign of θⱼ is the slope of the L1 penalty. The L2 penalty's has θⱼ itself.",
-        lambda t: np.sign(weights_of(t)),
+        {"theta[1:]": "np.sign(theta[1:])"},
     ),
-    (
-        "no_weights",
-        "λ / m is added on its own. Multiply it by θⱼ.",
-        lambda t: weights_of(np.ones(len(t))),
+    "no_weights": ("λ / m is added on its own. Multiply it by θⱼ.", {" * theta[1:]": ""}),
+    "no_penalty": (
+        "This is the plain gradient. Add the penalty's slope to it.",
+        {"lam / len(y)": "0"},
     ),
-    ("no_penalty", "This is the plain gradient. Add the penalty's slope to it.", lambda t: 0),
-    (
-        "penalty_subtracted",
+    "penalty_subtracted": (
         "The penalty's slope is subtracted. Add it: the minus sign comes later, in the step.",
-        lambda t: -weights_of(t),
+        {"+=": "-="},
     ),
-    (
-        "penalty_half_kept",
+    "penalty_half_kept": (
         "In the penalty, the 2 from the square cancels the ½: the factor is λ / m, not λ / (2m).",
-        lambda t: weights_of(t) / 2,
+        {"len(y)": "(2 * len(y))"},
     ),
-    (
-        "penalty_two_kept",
+    "penalty_two_kept": (
         "The penalty has a ½, which cancels the 2 from the square: use λ / m, not 2λ / m.",
-        lambda t: weights_of(t) * 2,
+        {"lam /": "2 * lam /"},
     ),
-    ("whole_theta_half_kept", f"{INTERCEPT} Also: use λ / m, not λ / (2m).", lambda t: t / 2),
-    ("whole_theta_two_kept", f"{INTERCEPT} Also: use λ / m, not 2λ / m.", lambda t: t * 2),
-    ("whole_theta_subtracted", f"{INTERCEPT} Also: add the penalty, not subtract it.", np.negative),
-]
-
-# The same, with the formula in the plain gradient g, θ, λ and m.
-GRADIENT_FORMULAS: list[tuple[str, str, Function]] = [
-    (
-        "penalty_not_averaged",
+    "whole_theta_half_kept": (
+        f"{INTERCEPT} Also: use λ / m, not λ / (2m).",
+        {"[1:]": "", "len(y)": "(2 * len(y))"},
+    ),
+    "whole_theta_two_kept": (
+        f"{INTERCEPT} Also: use λ / m, not 2λ / m.",
+        {"[1:]": "", "lam /": "2 * lam /"},
+    ),
+    "whole_theta_subtracted": (
+        f"{INTERCEPT} Also: add the penalty, not subtract it.",
+        {"[1:]": "", "+=": "-="},
+    ),
+    "penalty_not_averaged": (
         "The penalty's slope is not divided by m: its factor is λ / m. (Adding it once for every "
         "example has the same effect.)",
-        lambda g, t, lam, m: g + lam * weights_of(t),
+        {" / len(y)": ""},
     ),
-    (
-        "whole_theta_not_averaged",
+    "whole_theta_not_averaged": (
         "Two things: the penalty's slope is not divided by m, and θ₀ gets one, but should not.",
-        lambda g, t, lam, m: g + lam * t,
+        {"[1:]": "", " / len(y)": ""},
     ),
-    (
-        "penalty_two_lambda",
+    "penalty_two_lambda": (
         "2λθⱼ is the slope of λθⱼ². Our penalty is divided by 2m, so its slope is (λ / m)·θⱼ.",
-        lambda g, t, lam, m: g + 2 * lam * weights_of(t),
+        {"lam / len(y)": "2 * lam"},
     ),
-    (
-        "penalty_times_m",
+    "penalty_times_m": (
         "The penalty's slope is multiplied by m where it should be divided by m.",
-        lambda g, t, lam, m: g + lam * m * weights_of(t),
+        {"/ len(y)": "* len(y)"},
     ),
-    (
-        "penalty_averaged_twice",
+    "penalty_averaged_twice": (
         "The penalty's slope is divided by m twice: check the brackets.",
-        lambda g, t, lam, m: g + lam / m**2 * weights_of(t),
+        {"len(y)": "len(y) ** 2"},
     ),
-    (
-        "penalty_over_n",
-        NOT_N,
-        lambda g, t, lam, m: g + lam / len(t) * weights_of(t),
-    ),
-    (
-        "both_over_n",
-        NOT_N,
-        lambda g, t, lam, m: (m * g + lam * weights_of(t)) / len(t),
-    ),
-    (
-        "both_over_size",
-        NOT_SIZE,
-        lambda g, t, lam, m: (g + lam / m * weights_of(t)) / len(t),
-    ),
-    (
-        "no_lambda",
-        "The penalty's slope is never multiplied by lam.",
-        lambda g, t, lam, m: g + weights_of(t) / m,
-    ),
-    (
-        "lambda_on_both",
+    "penalty_over_n": (NOT_N, {"len(y)": "len(theta)"}),
+    "both_over_n": (NOT_N, {"return gradient": "return gradient * len(y) / len(theta)"}),
+    "both_over_size": (NOT_SIZE, {"return gradient": "return gradient * len(y) / X.size"}),
+    "no_lambda": ("The penalty's slope is never multiplied by lam.", {"lam /": "1 /"}),
+    "lambda_on_both": (
         "λ multiplies the errors' part too. It belongs to the penalty alone: check the brackets.",
-        lambda g, t, lam, m: lam * (g + weights_of(t) / m),
+        {GRADIENT: f"lam * {GRADIENT}"},
     ),
-    (
-        "nothing_averaged",
+    "nothing_averaged": (
         "Neither term is divided by m. Both need it.",
-        lambda g, t, lam, m: m * g + lam * weights_of(t),
+        {"return gradient": "return gradient * len(y)"},
     ),
-    (
-        "gradient_averaged_twice",
+    "gradient_averaged_twice": (
         "The errors' part is divided by m twice. compute_gradient, or a mean, has done it once.",
-        lambda g, t, lam, m: (g + lam * weights_of(t)) / m,
+        {GRADIENT: f"{GRADIENT} / len(y)"},
     ),
-    (
-        "both_halves_kept",
+    "both_halves_kept": (
         "In both terms, the 2 from the square cancels the ½: divide by m, not 2m.",
-        lambda g, t, lam, m: (g + lam / m * weights_of(t)) / 2,
+        {"return gradient": "return gradient / 2"},
     ),
-    (
-        "both_twos_kept",
+    "both_twos_kept": (
         "Both terms of the cost have a ½, which cancels the 2 from the square: use 1/m, not 2/m.",
-        lambda g, t, lam, m: (g + lam / m * weights_of(t)) * 2,
+        {"return gradient": "return gradient * 2"},
     ),
-    (
-        "errors_reversed",
+    "errors_reversed": (
         "The error is the prediction minus y, not y minus the prediction.",
-        lambda g, t, lam, m: -g + lam / m * weights_of(t),
+        {GRADIENT: f"-{GRADIENT}"},
     ),
-    (
-        "penalty_only",
+    "penalty_only": (
         "This is the penalty's slope alone. Add the gradient of the plain cost.",
-        lambda g, t, lam, m: lam / m * weights_of(t),
+        {GRADIENT: "np.zeros(len(theta))"},
     ),
-    (
-        "penalty_overwrites",
+    "penalty_overwrites": (
         "The weights' slopes are replaced by the penalty's. Add to them: +=, not =.",
-        lambda g, t, lam, m: np.r_[g[0], lam / m * t[1:]],
+        {"+=": "="},
     ),
-    (
-        "intercept_missing",
+    "intercept_missing": (
         "θ₀'s slope is missing. The intercept has no penalty, but it keeps its plain slope.",
-        lambda g, t, lam, m: g[1:] + lam / m * t[1:],
+        {"return gradient": "return gradient[1:]"},
     ),
-    (
-        "shrinks_gradient",
+    "shrinks_gradient": (
         "The penalty is worked out from the gradient. It is (λ / m) times θⱼ, the weight itself.",
-        lambda g, t, lam, m: g + lam / m * weights_of(g),
+        {"theta[1:]": "gradient[1:]"},
     ),
-    (
-        "returns_step",
+    "returns_step": (
         "This is θ minus the gradient, which is a step. Return the gradient alone.",
-        lambda g, t, lam, m: t - g - lam / m * weights_of(t),
+        {"return gradient": "return theta - gradient"},
     ),
-]
+}
 
 RIDGE_GRADIENT = Exercise(
     ridge_gradient,
@@ -628,22 +525,32 @@ RIDGE_GRADIENT = Exercise(
         """,
     ),
     mistakes=[
-        *(Mistake(name, advice, gradient_from(pull=pull)) for name, advice, pull in PULLS),
-        *(Mistake(name, advice, gradient_as(f)) for name, advice, f in GRADIENT_FORMULAS),
         *(
-            Mistake(slope.name, slope.advice, gradient_from(slope.function))
+            Mistake(name, advice, edited(ridge_gradient, edits))
+            for name, (advice, edits) in GRADIENT_FORMULAS.items()
+        ),
+        *(
+            Mistake(
+                slope.name,
+                slope.advice,
+                edited(
+                    ridge_gradient,
+                    {GRADIENT: f"np.full(len(theta), {GRADIENT})"},  # some give one number for all
+                    compute_gradient=slope.function,
+                ),
+            )
             for slope in SLOPES
             if slope.name not in ("intercept_skipped", "averaged_twice")
         ),
         Mistake(
             "intercept_skipped",
             "θ₀'s slope is 0. The intercept has no penalty, but it keeps its plain slope.",
-            lambda *arguments: weights_of(ridge_gradient(*arguments)),
+            edited(ridge_gradient, {"return gradient": "return np.r_[0, gradient[1:]]"}),
         ),
         Mistake(
             "intercept_dropped",
             NO_INTERCEPT,
-            gradient_from(lambda X, y, theta: compute_gradient(X, y, weights_of(theta))),
+            edited(ridge_gradient, {GRADIENT: "compute_gradient(X, y, np.r_[0, theta[1:]])"}),
         ),
         Mistake("returns_cost", "This is the cost. The gradient is its slopes.", ridge_cost),
     ],
@@ -708,25 +615,12 @@ SOFT_THRESHOLD = Exercise(
 )
 
 
-def lasso_step(X: Matrix, y: Vector, theta: Vector, alpha: float, lam: float) -> Vector:
-    """A plain descent step, and then each weight moved αλ / m towards zero."""
-    moved = theta - alpha * compute_gradient(X, y, theta)
-    return np.append(moved[0], soft_threshold(moved[1:], alpha * lam / len(y)))
-
-
 def lasso_steps(rng: Generator) -> Iterator[Case]:
     """Thresholds that stop some weights at zero, and not others."""
     first, *others = regressions(rng)
     yield first | {"alpha": 0.1, "lam": 6.0}
     for case, lam in zip(others, [15.0, 0.5, 90.0, 800.0]):
         yield case | {"alpha": 0.02, "lam": lam}
-
-
-def stepping(finish: Function, slope: Function = compute_gradient) -> Function:
-    """A lasso step that ends with `finish(the moved θ, αλ / m)`."""
-    return lambda X, y, theta, alpha, lam: finish(
-        theta - alpha * slope(X, y, theta), alpha * lam / len(y)
-    )
 
 
 LASSO_STEP = Exercise(
@@ -742,62 +636,59 @@ LASSO_STEP = Exercise(
         """,
     ),
     mistakes=[
-        Mistake("intercept_penalized", INTERCEPT, stepping(soft_threshold)),
+        Mistake("intercept_penalized", INTERCEPT, edited(lasso_step, {"[1:]": "[:]"})),
         Mistake(
             "never_shrinks",
             "This is the plain step. Soft-threshold the weights, and store the result.",
-            stepping(lambda moved, threshold: moved),
+            edited(lasso_step, {"moved[1:] = ": ""}),
         ),
         Mistake(
             "threshold_without_alpha",
             "The threshold lacks the step size: it is α·λ / m.",
-            lambda X, y, theta, alpha, lam: lasso_step(X, y, theta, alpha, lam / alpha),
+            edited(lasso_step, {"alpha * lam": "lam"}),
         ),
         Mistake(
             "threshold_without_m",
             "The threshold is not divided by m: it is α·λ / m.",
-            lambda X, y, theta, alpha, lam: lasso_step(X, y, theta, alpha, lam * len(y)),
+            edited(lasso_step, {" / len(y)": ""}),
         ),
         Mistake(
             "threshold_is_lambda",
             "The threshold is λ itself. It should be α·λ / m.",
-            lambda X, y, theta, alpha, lam: lasso_step(X, y, theta, alpha, lam * len(y) / alpha),
+            edited(lasso_step, {"alpha * lam / len(y)": "lam"}),
         ),
         Mistake(
             "threshold_halved",
             "The threshold is half what it should be. The lasso's is α·λ / m, with no 2.",
-            lambda X, y, theta, alpha, lam: lasso_step(X, y, theta, alpha, lam / 2),
+            edited(lasso_step, {"len(y)": "(2 * len(y))"}),
         ),
         Mistake(
             "shrinks_old_weights",
             "The old weights are soft-thresholded. Shrink the ones that the plain step gave.",
-            lambda X, y, theta, alpha, lam: np.append(
-                lasso_step(X, y, theta, alpha, lam)[0],
-                soft_threshold(theta[1:], alpha * lam / len(y)),
-            ),
+            edited(lasso_step, {"soft_threshold(moved": "soft_threshold(theta"}),
         ),
         Mistake(
             "intercept_not_moved",
             "θ₀ stays where it was. It takes the plain step too, and is only spared the threshold.",
-            lambda X, y, theta, alpha, lam: np.append(
-                theta[0], lasso_step(X, y, theta, alpha, lam)[1:]
-            ),
+            edited(lasso_step, {"return moved": "return np.r_[theta[0], moved[1:]]"}),
         ),
         Mistake(
             "ridge_slopes",
             "The first move uses the ridge gradient. It is a plain step: use compute_gradient.",
-            lambda X, y, theta, alpha, lam: stepping(
-                lambda moved, t: np.append(moved[0], soft_threshold(moved[1:], t)),
-                lambda X, y, theta: ridge_gradient(X, y, theta, lam),
-            )(X, y, theta, alpha, lam),
+            edited(
+                lasso_step, {"descent_step": "theta - alpha * ridge_gradient", "alpha)": "lam)"}
+            ),
         ),
         Mistake(
             "intercept_missing",
             "Only the weights come back. Return the moved intercept in front of them.",
-            stepping(lambda moved, threshold: soft_threshold(moved[1:], threshold)),
+            edited(lasso_step, {"return moved": "return moved[1:]"}),
         ),
     ],
-    also_right=stepping(lambda moved, t: [moved[0], *(w - np.clip(w, -t, t) for w in moved[1:])]),
+    also_right=lambda X, y, theta, alpha, lam: [
+        np.sign(w) * max(abs(w) - alpha * lam / len(y), 0) if j else w
+        for j, w in enumerate(theta + alpha * (y - X @ theta) @ X / len(y))
+    ],
 )
 
 HUGE_LAMBDA = Quiz(

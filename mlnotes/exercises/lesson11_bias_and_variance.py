@@ -5,22 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.bias_variance import bias_and_variance, collect_predictions, divide, expected_error
-from mlnotes.checking import Case, Curve, Exercise, Function, Mistake, Quiz
-from mlnotes.exercises.inputs import floats, nonzero
-from mlnotes.exercises.lesson09_overfitting import mean_learner, nearby_learner
+from mlnotes.bias_variance import (
+    bias_and_variance,
+    collect_predictions,
+    divide,
+    estimate_truth,
+    expected_error,
+)
+from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
+from mlnotes.exercises.inputs import floats, mean_learner, nearby_learner, nonzero
 
 
 def large_samples(rng: Generator) -> Iterator[Case]:
     yield {"x": floats([1, 2, 3, 4, 5]), "y": floats([10, 20, 30, 40, 50]), "parts": 2}
     for m, parts in [(12, 3), (11, 4), (8, 3), (6, 6)]:
         yield {"x": nonzero(rng, m), "y": nonzero(rng, m), "parts": parts}
-
-
-def cutting(rows: Function) -> Function:
-    """A division into the parts whose row numbers are `rows(all the row numbers, parts)`."""
-    return lambda x, y, parts: [(x[r], y[r]) for r in rows(np.arange(len(y)), parts)]
 
 
 DIVIDE = Exercise(
@@ -42,22 +41,22 @@ DIVIDE = Exercise(
             "drops_the_rest",
             "When m does not divide evenly, the rows left over are lost. np.array_split gives one "
             "each to the first parts.",
-            cutting(lambda rows, k: np.split(rows[: len(rows) // k * k], k)),
+            lambda x, y, k: divide(x[: len(y) // k * k], y[: len(y) // k * k], k),
         ),
         Mistake(
             "rest_in_last",
             "The last part takes all the rows left over. Give one each to the first parts.",
-            cutting(lambda rows, k: np.split(rows, np.arange(1, k) * (len(rows) // k))),
+            edited(divide, {"copy(), parts": "copy(), np.arange(1, parts) * (len(y) // parts)"}),
         ),
         Mistake(
             "dealt_like_cards",
             "The rows are dealt out in turn. Cut them into consecutive runs.",
-            cutting(lambda rows, k: [rows[i::k] for i in range(k)]),
+            lambda x, y, parts: [(x[i::parts], y[i::parts]) for i in range(parts)],
         ),
         Mistake(
             "parts_as_size",
             "Each part has `parts` rows. That argument says how many parts there are.",
-            cutting(lambda rows, k: np.split(rows, rows[k::k])),
+            edited(divide, {"copy(), parts": "copy(), range(parts, len(y), parts)"}),
         ),
         Mistake(
             "pair_reversed",
@@ -65,7 +64,9 @@ DIVIDE = Exercise(
             lambda x, y, parts: divide(y, x, parts),
         ),
     ],
-    also_right=cutting(np.array_split),
+    also_right=lambda x, y, parts: [
+        (x[rows], y[rows]) for rows in np.array_split(range(len(y)), parts)
+    ],
 )
 
 
@@ -75,10 +76,6 @@ def small_samples(rng: Generator) -> Iterator[Case]:
     for parts, points in [(3, 2), (4, 5), (2, 3)]:
         samples = divide(nonzero(rng, 4 * parts), nonzero(rng, 4 * parts), parts)
         yield {"learner": nearby_learner, "samples": samples, "x_test": nonzero(rng, points)}
-
-
-def collected(change: Function) -> Function:
-    return lambda *arguments: change(collect_predictions(*arguments))
 
 
 COLLECT_PREDICTIONS = Exercise(
@@ -98,28 +95,28 @@ COLLECT_PREDICTIONS = Exercise(
         Mistake(
             "transposed",
             "Each model has a column. Give each model a row, and each test point a column.",
-            collected(np.transpose),
+            lambda *arguments: collect_predictions(*arguments).T,
         ),
         Mistake(
             "flattened",
             "The predictions are joined end to end. Keep one row for each model.",
-            collected(np.ravel),
+            lambda *arguments: collect_predictions(*arguments).ravel(),
         ),
         Mistake(
             "averaged",
             "This is the mean prediction. Keep every model's own row: we need their differences.",
-            collected(lambda rows: rows.mean(axis=0)),
+            lambda *arguments: collect_predictions(*arguments).mean(axis=0),
         ),
         Mistake(
             "first_only",
             "Only the first model's predictions come back. Is the return inside the loop?",
-            collected(lambda rows: rows[0]),
+            lambda *arguments: collect_predictions(*arguments)[0],
         ),
         Mistake(
             "last_only",
             "Only the last model's predictions come back. Make the list before the loop, and add "
             "to it inside.",
-            collected(lambda rows: rows[-1]),
+            lambda *arguments: collect_predictions(*arguments)[-1],
         ),
         Mistake(
             "own_points",
@@ -129,11 +126,6 @@ COLLECT_PREDICTIONS = Exercise(
     ],
     also_right=lambda learner, samples, x_test: [list(learner(*s, x_test)) for s in samples],
 )
-
-
-def estimate_truth(x: Vector, y: Vector, x_test: Vector) -> Vector:
-    """For each test point, the mean y of the examples that have exactly that x."""
-    return np.array([y[x == point].mean() for point in x_test])
 
 
 def repeated_points(rng: Generator) -> Iterator[Case]:
@@ -199,297 +191,236 @@ def prediction_tables(rng: Generator) -> Iterator[Case]:
         yield {"predictions": (truth + nonzero(rng, points) + scatter).round(1), "truth": truth}
 
 
-def gaps(P: Matrix, truth: Vector) -> Vector:
-    """The bias at each point."""
-    return P.mean(axis=0) - truth
+RESULTS = "float(bias_squared), float(variance)"  # what bias_and_variance returns
 
-
-def bias(name: str, advice: str, formula: Function) -> Mistake:
-    return Mistake(name, advice, lambda P, truth: (formula(P, truth), ...))
-
-
-def variance(name: str, advice: str, formula: Function) -> Mistake:
-    return Mistake(name, advice, lambda P, truth: (..., formula(P, truth)))
-
-
-BIASES = [
-    bias(
-        "bias_of_last_point",
+# Wrong formulas for each result, as name: (advice, formula). `center` is the mean prediction.
+BIASES = {
+    "bias_of_last_point": (
         "Only the last point's bias counts. In the loop over the points, add with +=, not =.",
-        lambda P, t: gaps(P, t)[-1] ** 2 / len(t),
+        "(center - truth)[-1] ** 2 / len(truth)",
     ),
-    bias(
-        "bias_of_each_model",
+    "bias_of_each_model": (
         "The first result is each model's own squared distance from the truth, which holds the "
         "variance too. Average the models first, and compare that mean with the truth.",
-        lambda P, t: np.mean((P - t) ** 2),
+        "np.mean((predictions - truth) ** 2)",
     ),
-    bias(
-        "bias_of_first_model",
+    "bias_of_first_model": (
         "The bias is measured from the first model alone. Use the mean of all the models.",
-        lambda P, t: np.mean((P[0] - t) ** 2),
+        "np.mean((predictions[0] - truth) ** 2)",
     ),
-    bias(
-        "bias_of_last_model",
+    "bias_of_last_model": (
         "The bias is measured from the last model alone. Use the mean of all the models.",
-        lambda P, t: np.mean((P[-1] - t) ** 2),
+        "np.mean((predictions[-1] - truth) ** 2)",
     ),
-    bias(
-        "bias_not_squared",
+    "bias_not_squared": (
         "The biases are averaged without being squared, so they cancel. Square each point's first.",
-        lambda P, t: np.mean(gaps(P, t)),
+        "np.mean(center - truth)",
     ),
-    bias(
-        "bias_reversed_not_squared",
+    "bias_reversed_not_squared": (
         "The biases are averaged without being squared, so they cancel. Square each point's first.",
-        lambda P, t: -np.mean(gaps(P, t)),
+        "-np.mean(center - truth)",
     ),
-    bias(
-        "absolute_bias",
+    "absolute_bias": (
         "The first result averages the absolute biases. It needs their squares.",
-        lambda P, t: np.mean(abs(gaps(P, t))),
+        "np.mean(abs(center - truth))",
     ),
-    bias(
-        "bias_squared_late",
+    "bias_squared_late": (
         "The biases are averaged over the points and then squared, so too high here cancels too "
         "low there. Square each point's bias, then average.",
-        lambda P, t: np.mean(gaps(P, t)) ** 2,
+        "np.mean(center - truth) ** 2",
     ),
-    bias(
-        "absolute_bias_squared_late",
+    "absolute_bias_squared_late": (
         "The absolute biases are averaged and then squared. Square each point's, then average.",
-        lambda P, t: np.mean(abs(gaps(P, t))) ** 2,
+        "np.mean(abs(center - truth)) ** 2",
     ),
-    bias(
-        "bias_root_taken",
+    "bias_root_taken": (
         "The first result has had its square root taken. Return the bias squared.",
-        lambda P, t: np.mean(gaps(P, t) ** 2) ** 0.5,
+        "np.mean((center - truth) ** 2) ** 0.5",
     ),
-    bias(
-        "bias_squared_twice",
+    "bias_squared_twice": (
         "The bias is squared twice. Square it once, at each point.",
-        lambda P, t: np.mean(gaps(P, t) ** 2) ** 2,
+        "np.mean((center - truth) ** 2) ** 2",
     ),
-    bias(
-        "bias_doubled",
+    "bias_doubled": (
         "Each bias is doubled, not squared. A power is written ** 2.",
-        lambda P, t: np.mean(gaps(P, t) * 2),
+        "np.mean((center - truth) * 2)",
     ),
-    bias(
-        "bias_summed",
+    "bias_summed": (
         "The squared biases are added up over the points. Take their mean.",
-        lambda P, t: np.sum(gaps(P, t) ** 2),
+        "np.sum((center - truth) ** 2)",
     ),
-    bias(
-        "bias_over_models",
+    "bias_over_models": (
         "The sum of squared biases is divided by the number of models. There is one bias for each "
         "point, so divide by the number of points.",
-        lambda P, t: np.sum(gaps(P, t) ** 2) / len(P),
+        "np.sum((center - truth) ** 2) / len(predictions)",
     ),
-    bias(
-        "bias_halved",
+    "bias_halved": (
         "The squared bias is halved, as the cost J was. There is no ½ here.",
-        lambda P, t: np.mean(gaps(P, t) ** 2) / 2,
+        "np.mean((center - truth) ** 2) / 2",
     ),
-    bias(
-        "bias_not_averaged",
+    "bias_not_averaged": (
         "There is a squared bias for each point. Average them into one number.",
-        lambda P, t: gaps(P, t) ** 2,
+        "(center - truth) ** 2",
     ),
-    bias(
-        "one_mean_prediction",
+    "one_mean_prediction": (
         "The mean prediction is one number for the whole table. Each point needs its own: axis=0.",
-        lambda P, t: np.mean((P.mean() - t) ** 2),
+        "np.mean((predictions.mean() - truth) ** 2)",
     ),
-    bias(
-        "mean_along_rows",
+    "mean_along_rows": (
         "The mean prediction is taken along each row. Models are rows, so average down each "
         "column, with axis=0, to get one for each point.",
-        lambda P, t: np.mean((P.mean(axis=1) - t) ** 2),
+        "np.mean((predictions.mean(axis=1) - truth) ** 2)",
     ),
-    bias(
-        "errors_along_rows",
+    "errors_along_rows": (
         "The errors are averaged along each row, over the points. The bias at a point is the mean "
         "over the models: axis=0.",
-        lambda P, t: np.mean((P - t).mean(axis=1) ** 2),
+        "np.mean((predictions - truth).mean(axis=1) ** 2)",
     ),
-    bias(
-        "predictions_summed",
+    "predictions_summed": (
         "The models' predictions are added up but not averaged. Divide by the number of models.",
-        lambda P, t: np.mean((P.sum(axis=0) - t) ** 2),
+        "np.mean((predictions.sum(axis=0) - truth) ** 2)",
     ),
-    bias(
-        "predictions_over_points",
+    "predictions_over_points": (
         "The models' total is divided by the number of points. Divide by the number of models.",
-        lambda P, t: np.mean((P.sum(axis=0) / len(t) - t) ** 2),
+        "np.mean((predictions.sum(axis=0) / len(truth) - truth) ** 2)",
     ),
-    bias(
-        "median_prediction",
+    "median_prediction": (
         "The bias is measured from the median prediction. Use the mean.",
-        lambda P, t: np.mean((np.median(P, axis=0) - t) ** 2),
+        "np.mean((np.median(predictions, axis=0) - truth) ** 2)",
     ),
-    bias(
-        "truth_squared",
+    "truth_squared": (
         "Only the truth is squared. Put brackets round the difference: (mean − truth) ** 2.",
-        lambda P, t: np.mean(P.mean(axis=0) - t**2),
+        "np.mean(center - truth ** 2)",
     ),
-    bias(
-        "difference_of_squares",
+    "difference_of_squares": (
         "This is a difference of squares. Subtract first, then square.",
-        lambda P, t: np.mean(P.mean(axis=0) ** 2 - t**2),
+        "np.mean(center ** 2 - truth ** 2)",
     ),
-    bias(
-        "no_truth",
+    "no_truth": (
         "The truth is never subtracted. The bias is the mean prediction minus the truth.",
-        lambda P, t: np.mean(P.mean(axis=0) ** 2),
+        "np.mean(center ** 2)",
     ),
-    bias(
-        "one_truth",
+    "one_truth": (
         "The truth is averaged into one number. Compare each point with its own truth.",
-        lambda P, t: np.mean(gaps(P, t.mean()) ** 2),
+        "np.mean((center - truth.mean()) ** 2)",
     ),
-    bias(
-        "column_against_flat",
+    "column_against_flat": (
         "One of the mean prediction and the truth is a column and the other is flat, so "
         "subtracting pairs every point with every other. Keep both flat.",
-        lambda P, t: np.mean(gaps(P, t[:, None]) ** 2),
+        "np.mean((center - truth[:, None]) ** 2)",
     ),
-    bias(
-        "variance_of_biases",
+    "variance_of_biases": (
         "The first result is the variance of the biases, which takes their mean off. Use the mean "
         "of their squares.",
-        lambda P, t: np.var(gaps(P, t)),
+        "np.var(center - truth)",
     ),
-]
+}
 
-VARIANCES = [
-    variance(
-        "variance_of_everything",
+VARIANCES = {
+    "variance_of_everything": (
         "The variance is taken over the whole table, so it also counts how the curve rises and "
         "falls from point to point. Take it down each column (axis=0), then average.",
-        lambda P, t: P.var(),
+        "predictions.var()",
     ),
-    variance(
-        "variance_along_rows",
+    "variance_along_rows": (
         "The variance is taken along each row, over one model's points. It should compare the "
         "models at one point: axis=0.",
-        lambda P, t: P.var(axis=1).mean(),
+        "predictions.var(axis=1).mean()",
     ),
-    variance(
-        "errors_vary_along_rows",
+    "errors_vary_along_rows": (
         "The variance of the errors is taken along each row, over one model's points. It should "
         "compare the models at one point: axis=0.",
-        lambda P, t: (P - t).var(axis=1).mean(),
+        "(predictions - truth).var(axis=1).mean()",
     ),
-    variance(
-        "deviation_of_everything",
+    "deviation_of_everything": (
         "The second result is the standard deviation of the whole table. Take the variance down "
         "each column (axis=0), then average.",
-        lambda P, t: P.std(),
+        "predictions.std()",
     ),
-    variance(
-        "sample_variance",
+    "sample_variance": (
         "The variance divides by one less than the number of models. Divide by their number "
         "(ddof=0, numpy's default), or the error will not add up.",
-        lambda P, t: P.var(axis=0, ddof=1).mean(),
+        "predictions.var(axis=0, ddof=1).mean()",
     ),
-    variance(
-        "standard_deviation",
+    "standard_deviation": (
         "The second result averages standard deviations. The variance is their square: use var.",
-        lambda P, t: P.std(axis=0).mean(),
+        "predictions.std(axis=0).mean()",
     ),
-    variance(
-        "deviation_squared_late",
+    "deviation_squared_late": (
         "The standard deviations are averaged and then squared. Square each point's first.",
-        lambda P, t: P.std(axis=0).mean() ** 2,
+        "predictions.std(axis=0).mean() ** 2",
     ),
-    variance(
-        "variance_root_taken",
+    "variance_root_taken": (
         "The second result has had its square root taken. Return the variance itself.",
-        lambda P, t: P.var(axis=0).mean() ** 0.5,
+        "predictions.var(axis=0).mean() ** 0.5",
     ),
-    variance(
-        "variance_squared",
+    "variance_squared": (
         "The variances are squared. A variance is a mean square already.",
-        lambda P, t: np.mean(P.var(axis=0) ** 2),
+        "np.mean(predictions.var(axis=0) ** 2)",
     ),
-    variance(
-        "variance_around_truth",
+    "variance_around_truth": (
         "The scatter is measured around the truth, so it holds the bias too. Measure it around "
         "the models' own mean prediction.",
-        lambda P, t: np.mean((P - t) ** 2),
+        "np.mean((predictions - truth) ** 2)",
     ),
-    variance(
-        "bias_twice",
+    "bias_twice": (
         "The second result is the mean prediction's distance from the truth, which is bias² "
         "again. The variance compares each model with the mean prediction.",
-        lambda P, t: np.mean(gaps(P, t) ** 2),
+        "np.mean((center - truth) ** 2)",
     ),
-    variance(
-        "variance_of_the_mean",
+    "variance_of_the_mean": (
         "This is how much the mean prediction varies from point to point. The variance compares "
         "the models with each other, at each point.",
-        lambda P, t: P.mean(axis=0).var(),
+        "center.var()",
     ),
-    variance(
-        "variance_of_model_means",
+    "variance_of_model_means": (
         "Each model is averaged over its points before the models are compared. Compare them at "
         "each point, then average.",
-        lambda P, t: P.mean(axis=1).var(),
+        "predictions.mean(axis=1).var()",
     ),
-    variance(
-        "variance_of_errors",
+    "variance_of_errors": (
         "The variance is taken over all the errors together, so it also counts how the bias "
         "differs from point to point. Take it down each column (axis=0), then average.",
-        lambda P, t: (P - t).var(),
+        "(predictions - truth).var()",
     ),
-    variance(
-        "variance_of_truth",
+    "variance_of_truth": (
         "The second result is the variance of the truth. It is the predictions' that we want.",
-        lambda P, t: t.var(),
+        "truth.var()",
     ),
-    variance(
-        "variance_summed",
+    "variance_summed": (
         "The variances are added up over the points. Take their mean.",
-        lambda P, t: P.var(axis=0).sum(),
+        "predictions.var(axis=0).sum()",
     ),
-    variance(
-        "summed_over_models",
+    "summed_over_models": (
         "The squared distances are added up over the models. Average over models and points alike.",
-        lambda P, t: P.var(axis=0).mean() * len(P),
+        "predictions.var(axis=0).mean() * len(predictions)",
     ),
-    variance(
-        "squares_summed",
+    "squares_summed": (
         "The squared distances from the mean prediction are only added up. Take their mean.",
-        lambda P, t: P.var(axis=0).mean() * P.size,
+        "predictions.var(axis=0).mean() * predictions.size",
     ),
-    variance(
-        "variance_averaged_twice",
+    "variance_averaged_twice": (
         "The variance is divided by the number of models twice. var has already done it once.",
-        lambda P, t: P.var(axis=0).mean() / len(P),
+        "predictions.var(axis=0).mean() / len(predictions)",
     ),
-    variance(
-        "variance_not_averaged",
+    "variance_not_averaged": (
         "There is a variance for each point. Average them into one number.",
-        lambda P, t: P.var(axis=0),
+        "predictions.var(axis=0)",
     ),
-    variance(
-        "absolute_scatter",
+    "absolute_scatter": (
         "The second result averages absolute distances from the mean prediction. Square them.",
-        lambda P, t: np.mean(abs(P - P.mean(axis=0))),
+        "np.mean(abs(predictions - center))",
     ),
-    variance(
-        "scatter_cancels",
+    "scatter_cancels": (
         "The variance comes out as 0. Distances from a mean always cancel, so square each model's "
         "distance from the mean prediction before any averaging.",
-        lambda P, t: 0.0,
+        "0.0",
     ),
-    variance(
-        "not_centered",
+    "not_centered": (
         "This is the mean of the squared predictions. Subtract the mean prediction first.",
-        lambda P, t: np.mean(P**2),
+        "np.mean(predictions ** 2)",
     ),
-]
+}
 
 BIAS_AND_VARIANCE = Exercise(
     bias_and_variance,
@@ -511,25 +442,34 @@ BIAS_AND_VARIANCE = Exercise(
         Mistake(
             "results_swapped",
             "Both numbers are right, in the wrong order. Return bias² first.",
-            lambda P, t: bias_and_variance(P, t)[::-1],
+            edited(bias_and_variance, {RESULTS: "variance, bias_squared"}),
         ),
         Mistake(
             "both_summed",
             "Both results are added up over the points. Take their means.",
-            lambda P, t: (np.sum(gaps(P, t) ** 2), P.var(axis=0).sum()),
+            edited(
+                bias_and_variance,
+                {RESULTS: "np.sum((center - truth) ** 2), predictions.var(axis=0).sum()"},
+            ),
         ),
         Mistake(
             "neither_averaged",
             "Both results have an entry for each point. Average each into one number.",
-            lambda P, t: (gaps(P, t) ** 2, P.var(axis=0)),
+            edited(bias_and_variance, {RESULTS: "(center - truth) ** 2, predictions.var(axis=0)"}),
         ),
         Mistake(
             "results_added",
             "This is bias² plus variance. Return the two numbers apart, with a comma.",
-            lambda P, t: sum(bias_and_variance(P, t)),
+            edited(bias_and_variance, {RESULTS: "bias_squared + variance"}),
         ),
-        *BIASES,
-        *VARIANCES,
+        *(
+            Mistake(name, advice, edited(bias_and_variance, {RESULTS: f"{formula}, ..."}))
+            for name, (advice, formula) in BIASES.items()
+        ),
+        *(
+            Mistake(name, advice, edited(bias_and_variance, {RESULTS: f"..., {formula}"}))
+            for name, (advice, formula) in VARIANCES.items()
+        ),
     ],
     also_right=lambda P, t: [
         sum((sum(column) / len(P) - true) ** 2 for column, true in zip(P.T, t)) / len(t),
@@ -541,11 +481,6 @@ BIAS_AND_VARIANCE = Exercise(
 def noisy_tables(rng: Generator) -> Iterator[Case]:
     for case, sigma in zip(prediction_tables(rng), [3.0, 0.5, 1.5, 0.0, 4.0]):
         yield case | {"sigma": sigma}
-
-
-def totaling(formula: Function) -> Function:
-    """An expected error made by `formula(bias², variance, σ)`."""
-    return lambda P, truth, sigma: formula(*bias_and_variance(P, truth), sigma)
 
 
 EXPECTED_ERROR = Exercise(
@@ -564,32 +499,32 @@ EXPECTED_ERROR = Exercise(
         Mistake(
             "noise_not_squared",
             "sigma is a standard deviation. The noise's share of the error is its square.",
-            totaling(lambda b, v, sigma: b + v + sigma),
+            edited(expected_error, {"sigma**2": "sigma"}),
         ),
         Mistake(
             "no_noise",
             "This is the error against the truth. New examples have noise too: add σ².",
-            totaling(lambda b, v, sigma: b + v),
+            edited(expected_error, {" + sigma**2": ""}),
         ),
         Mistake(
             "bias_squared_twice",
             "The bias is squared twice. bias_and_variance returns it squared already.",
-            totaling(lambda b, v, sigma: b**2 + v + sigma**2),
+            edited(expected_error, {"bias_squared +": "bias_squared**2 +"}),
         ),
         Mistake(
             "variance_squared",
             "The variance is squared. It is a mean of squares already.",
-            totaling(lambda b, v, sigma: b + v**2 + sigma**2),
+            edited(expected_error, {"+ variance": "+ variance**2"}),
         ),
         Mistake(
             "no_variance",
             "The variance is missing. This is the error of the mean prediction, not of one model.",
-            totaling(lambda b, v, sigma: b + sigma**2),
+            edited(expected_error, {" + variance": ""}),
         ),
         Mistake(
             "root_taken",
             "This is the square root. Return the squared error: only squares add up like this.",
-            totaling(lambda b, v, sigma: (b + v + sigma**2) ** 0.5),
+            lambda *arguments: expected_error(*arguments) ** 0.5,
         ),
     ],
     also_right=lambda P, truth, sigma: np.mean((P - truth) ** 2) + sigma * sigma,
