@@ -1,29 +1,26 @@
 """Lesson 17: impurity, gain, the best question, and a tree of such questions."""
 
-from collections.abc import Callable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import floats
-
-Tree: TypeAlias = dict[str, Any]  # {"label": ...}, or a feature, a threshold, a left and a right
-Split: TypeAlias = tuple[int, float, float]  # feature, threshold, gain
+from mlnotes.models.tree import (
+    Tree,
+    best_split,
+    gini_impurity,
+    grow_tree,
+    leaves_reached,
+    midpoints,
+    predict_with_tree,
+    regression_stump,
+    split_gain,
+)
 
 BETWEEN = "A threshold lies between two values, so no value equals it."
-
-
-def shares_of(y: Vector) -> Vector:
-    return np.unique(y, return_counts=True)[1] / len(y)
-
-
-def gini_impurity(y: Vector) -> float:
-    """The chance that two labels, drawn with replacement, differ."""
-    return float(1 - np.sum(shares_of(y) ** 2))
 
 
 def groups(rng: Generator) -> Iterator[Case]:
@@ -55,7 +52,7 @@ GINI_IMPURITY = Exercise(
         Mistake(
             "purity",
             "This is the chance that two labels are the same. Subtract it from 1.",
-            lambda y: np.sum(shares_of(y) ** 2),
+            lambda y: 1 - gini_impurity(y),
         ),
         Mistake(
             "counts_for_shares",
@@ -76,12 +73,12 @@ GINI_IMPURITY = Exercise(
         Mistake(
             "last_class_only",
             "Only the last class's share counts. Add each square to the total, with +=.",
-            lambda y: 1 - shares_of(y)[-1] ** 2,
+            lambda y: 1 - np.mean(y == y.max()) ** 2,
         ),
         Mistake(
             "error_rate",
             "This uses the largest share alone. Add up the square of every class's share.",
-            lambda y: 1 - shares_of(y).max(),
+            lambda y: 1 - np.bincount(y).max() / len(y),
         ),
         Mistake(
             "two_classes_only",
@@ -96,15 +93,6 @@ GINI_IMPURITY = Exercise(
     ],
     also_right=lambda y: np.mean(y[:, None] != y),
 )
-
-
-def split_gain(y: Vector, goes_left: Vector) -> float:
-    """The impurity of y, less that of its two sides, each weighted by its share of the rows."""
-    return gini_impurity(y) - impurity_after(y, goes_left, goes_left.mean())
-
-
-def impurity_after(y: Vector, goes_left: Vector, weight: float) -> float:
-    return weight * gini_impurity(y[goes_left]) + (1 - weight) * gini_impurity(y[~goes_left])
 
 
 def divided_groups(rng: Generator) -> Iterator[Case]:
@@ -131,37 +119,37 @@ SPLIT_GAIN = Exercise(
         Mistake(
             "sides_count_equally",
             "The two sides count equally here. Weight each by its share of the rows.",
-            lambda y, left: gini_impurity(y) - impurity_after(y, left, 0.5),
+            edited(split_gain, {"len(left)": "len(y) / 2", "len(right)": "len(y) / 2"}),
         ),
         Mistake(
             "no_weights",
             "Both impurities are subtracted in full. Weight each by its side's share of the rows.",
-            lambda y, left: gini_impurity(y) - 2 * impurity_after(y, left, 0.5),
+            edited(split_gain, {"len(left)": "len(y)", "len(right)": "len(y)"}),
         ),
         Mistake(
             "weights_swapped",
             "Each side has the other's weight. The left impurity goes with the left share.",
-            lambda y, left: gini_impurity(y) - impurity_after(y, left, 1 - left.mean()),
+            edited(split_gain, {"(left) *": "(y[~goes_left]) *", "(right) *": "(y[goes_left]) *"}),
         ),
         Mistake(
             "impurity_after",
             "This is the impurity that remains. The gain is the impurity before, minus this.",
-            lambda y, left: impurity_after(y, left, left.mean()),
+            edited(split_gain, {"gini_impurity(y) - after": "after"}),
         ),
         Mistake(
             "left_side_twice",
             "The left side stands in for both sides. The right one is y[~goes_left].",
-            lambda y, left: gini_impurity(y) - 2 * left.mean() * gini_impurity(y[left]),
+            edited(split_gain, {"~goes_left": "goes_left"}),
         ),
         Mistake(
             "sizes_for_shares",
             "The weights are numbers of rows. Divide them by m, so that they add up to 1.",
-            lambda y, left: gini_impurity(y) - len(y) * impurity_after(y, left, left.mean()),
+            edited(split_gain, {"after / len(y)": "after"}),
         ),
         Mistake(
             "right_side_added",
             "The right side's impurity is added. Put brackets round both sides, and subtract that.",
-            lambda y, left: split_gain(y, left) + 2 * np.mean(~left) * gini_impurity(y[~left]),
+            edited(split_gain, {"+ len(right)": "- len(right)"}),
         ),
     ],
     also_right=lambda y, left: sum(
@@ -170,43 +158,20 @@ SPLIT_GAIN = Exercise(
 )
 
 
-def midpoints(x: Vector) -> Vector:
-    values = np.unique(x)
-    return (values[:-1] + values[1:]) / 2
-
-
-def unsorted_midpoints(x: Vector) -> Vector:
-    cuts = (x[:-1] + x[1:]) / 2
-    return cuts[cuts < x.max()]
-
-
-def questions(
-    X: Matrix, y: Vector, cuts: Callable[[Vector], Vector] = midpoints
-) -> Iterator[Split]:
-    """Every question that gains anything."""
-    for feature, column in enumerate(X.T):
-        for threshold in cuts(column):
-            if (gain := split_gain(y, column <= threshold)) > 1e-12:
-                yield feature, float(threshold), gain
-
-
-def best_of(splits: Iterator[Split]) -> Split:
-    return max(splits, key=lambda split: round(split[2], 12), default=(0, 0.0, 0.0))
-
-
-def best_split(X: Matrix, y: Vector) -> Split:
-    """The feature, threshold and gain of the best question; zeros if none gains anything."""
-    return best_of(questions(X, y))
+def questions(X: Matrix, y: Vector) -> list[tuple[int, float, float]]:
+    """The feature, threshold and gain of every question that gains anything, the best last."""
+    asked = [(j, t, split_gain(y, x <= t)) for j, x in enumerate(X.T) for t in midpoints(x)]
+    return sorted((each for each in asked if each[2] > 1e-12), key=lambda each: each[2])
 
 
 def clear_cut(X: Matrix, y: Vector, depth: int) -> bool:
     """Whether no tie between questions arises, down to this depth."""
     if depth == 0 or gini_impurity(y) == 0:
         return True
-    gains = sorted(gain for *_, gain in questions(X, y))
-    if len(gains) < 2 or gains[-1] - gains[-2] < 1e-6:
+    ranked = questions(X, y)
+    if len(ranked) < 2 or ranked[-1][2] - ranked[-2][2] < 1e-6:
         return False
-    feature, threshold, _ = best_split(X, y)
+    feature, threshold, _ = ranked[-1]
     left = X[:, feature] <= threshold
     return all(clear_cut(X[side], y[side], depth - 1) for side in (left, ~left))
 
@@ -257,18 +222,23 @@ BEST_SPLIT = Exercise(
         Mistake(
             "threshold_on_a_value",
             "The threshold is one of the values. Put it halfway to the next value up.",
-            lambda X, y: best_of(questions(X, y, lambda x: np.unique(x)[:-1])),
+            edited(best_split, midpoints=lambda x: np.unique(x)[:-1]),
         ),
         Mistake(
             "unsorted_neighbors",
             "The thresholds lie between neighbouring rows. Put the values in order first, with "
             "np.unique.",
-            lambda X, y: best_of(questions(X, y, unsorted_midpoints)),
+            edited(best_split, midpoints=lambda x: (x[:-1] + x[1:]) / 2),
         ),
         Mistake(
             "only_upper_value_halved",
             "Only the upper of two neighbours is halved. Put brackets round their sum.",
-            lambda X, y: best_of(questions(X, y, lambda x: midpoints(x) + np.unique(x)[:-1] / 2)),
+            edited(
+                best_split,
+                midpoints=edited(
+                    midpoints, {"(values[:-1] + values[1:])": "values[:-1] + values[1:]"}
+                ),
+            ),
         ),
         Mistake(
             "first_feature_only",
@@ -278,72 +248,32 @@ BEST_SPLIT = Exercise(
         Mistake(
             "last_feature_only",
             "Only the last column counts. Set the best so far once, before both loops.",
-            lambda X, y: best_of(q for q in questions(X, y) if q[0] == X.shape[1] - 1),
+            edited(best_split, {"enumerate(X.T)": "list(enumerate(X.T))[-1:]"}),
         ),
         Mistake(
             "last_gain_wins",
             "This is the last question that gains anything. When you keep a question, keep its "
             "gain too, as the one to beat.",
-            lambda X, y: [(0, 0.0, 0.0), *questions(X, y)][-1],
+            edited(best_split, {"gain > best[2]": "gain > 0"}),
         ),
         Mistake(
             "last_threshold_missed",
             "The highest threshold of each column is never tried: the loop stops one short.",
-            lambda X, y: best_of(questions(X, y, lambda x: midpoints(x)[:-1])),
+            edited(best_split, {"midpoints(column)": "midpoints(column)[:-1]"}),
         ),
         Mistake(
             "asks_for_nothing",
             "When no question gains anything, return 0, 0, 0. Start from that, and replace it only "
             "for a gain that is strictly greater.",
-            lambda X, y: best_split(X, y) if gini_impurity(y) else (0, midpoints(X[:, 0])[0], 0.0),
+            edited(best_split, {"(0, 0.0, 0.0)": "(0, 0.0, -1.0)"}),
         ),
     ],
     equivalent={
         "gain = split_gain(y, column < threshold)": BETWEEN,
         "gain = split_gain(y, column >= threshold)": "Swapping the sides leaves the gain the same.",
     },
-    also_right=lambda X, y: sorted([(0, 0, 0), *questions(X, y)], key=lambda q: q[2])[-1],
+    also_right=lambda X, y: [(0, 0, 0), *questions(X, y)][-1],
 )
-
-
-def commonest(y: Vector) -> int:
-    return int(np.bincount(y).argmax())
-
-
-def grower(
-    label: Function = commonest, sides: tuple[str, str] = ("left", "right"), spent: int = 1
-) -> Function:
-    """A way to grow a tree: how leaves are labelled, where rows go, and what a level costs."""
-
-    def grow(X: Matrix, y: Vector, depth: int) -> Tree:
-        feature, threshold, gain = best_split(X, y) if depth else (0, 0.0, 0.0)
-        if gain == 0:
-            return {"label": label(y)}
-        left = X[:, feature] <= threshold
-        below = [grow(X[rows], y[rows], depth - spent) for rows in (left, ~left)]
-        return {"feature": feature, "threshold": threshold, **dict(zip(sides, below))}
-
-    return grow
-
-
-def grow_tree(X: Matrix, y: Vector, depth: int) -> Tree:
-    """The tree of best questions that asks no row more than `depth` of them."""
-    return grower()(X, y, depth)
-
-
-def grow_without_gain(X: Matrix, y: Vector, depth: int) -> Tree:
-    if depth == 0:
-        return {"label": commonest(y)}
-    feature, threshold, _ = best_split(X, y)
-    left = X[:, feature] <= threshold
-    below = (grow_without_gain(X[rows], y[rows], depth - 1) for rows in (left, ~left))
-    return question(feature, threshold, *below)
-
-
-def with_bare_leaves(tree: Tree) -> Tree | int:
-    if "label" in tree:
-        return tree["label"]
-    return tree | {side: with_bare_leaves(tree[side]) for side in ("left", "right")}
 
 
 def tables_and_depths(rng: Generator) -> Iterator[Case]:
@@ -351,6 +281,14 @@ def tables_and_depths(rng: Generator) -> Iterator[Case]:
     for m, n, depth in ((6, 2, 0), (9, 3, 1), (14, 2, 2)):
         yield table(rng, m, n, depth) | {"depth": depth}
     yield {"X": floats([[1], [1], [1], [4], [4]]), "y": np.array([0, 2, 2, 1, 0]), "depth": 3}
+
+
+def grow_by_ranking(X: Matrix, y: Vector, depth: int) -> Tree:
+    if depth == 0 or not (ranked := questions(X, y)):
+        return {"label": max(sorted(y), key=list(y).count)}
+    feature, threshold, _ = ranked[-1]
+    sides = X[:, feature] < threshold, X[:, feature] > threshold
+    return question(feature, threshold, *(grow_by_ranking(X[s], y[s], depth - 1) for s in sides))
 
 
 GROW_TREE = Exercise(
@@ -376,70 +314,54 @@ GROW_TREE = Exercise(
         Mistake(
             "one_level_too_deep",
             "The tree asks one question too many. At depth 0 it must be a leaf.",
-            lambda X, y, depth: grower()(X, y, depth + 1),
+            lambda X, y, depth: grow_tree(X, y, depth + 1),
         ),
         Mistake(
             "one_level_too_shallow",
             "The tree stops a level early. At depth 1 it may still ask one question.",
-            lambda X, y, depth: grower()(X, y, max(depth - 1, 0)),
+            edited(grow_tree, {"depth == 0": "depth <= 1"}),
         ),
         Mistake(
             "depth_not_lowered",
             "The tree never runs out of depth. Grow each side with depth − 1.",
-            grower(spent=0),
+            edited(grow_tree, {"depth - 1": "depth"}),
         ),
         Mistake(
             "sides_swapped",
             'The two sides are swapped. Rows at or below the threshold belong under "left".',
-            grower(sides=("right", "left")),
+            edited(grow_tree, {"<= threshold": "> threshold"}),
         ),
         Mistake(
             "splits_without_gain",
             "It goes on splitting when no question gains anything, which can leave a side with no "
             "rows. Return a leaf when the gain is 0, too.",
-            grow_without_gain,
+            edited(grow_tree, {" or gain == 0": ""}),
         ),
         Mistake(
             "bare_leaves",
             'The leaves are bare numbers. Put each in a dictionary: {"label": ...}.',
-            lambda X, y, depth: with_bare_leaves(grower()(X, y, depth)),
+            edited(
+                grow_tree, {'{"label": int(np.bincount(y).argmax())}': "np.bincount(y).argmax()"}
+            ),
         ),
         Mistake(
             "first_label",
             "Each leaf takes its first row's label. A leaf can be mixed: take the commonest.",
-            grower(label=lambda y: y[0]),
+            edited(grow_tree, {"np.bincount(y).argmax()": "y[0]"}),
         ),
         Mistake(
             "count_for_label",
             "Each leaf holds the largest count. Use argmax, which gives the class that has it.",
-            grower(label=lambda y: np.bincount(y).max()),
+            edited(grow_tree, {"argmax": "max"}),
         ),
     ],
-    also_right=lambda X, y, depth: grower(lambda y: max(sorted(y), key=list(y).count))(X, y, depth),
+    also_right=grow_by_ranking,
 )
-
-
-def leaf_label(tree: Tree, row: Vector, goes_left: Function = np.less_equal) -> int:
-    if "label" in tree:
-        return int(tree["label"])
-    side = "left" if goes_left(row[tree["feature"]], tree["threshold"]) else "right"
-    return leaf_label(tree[side], row, goes_left)
-
-
-def predict_with_tree(tree: Tree, X: Matrix) -> Vector:
-    """The label of the leaf that each row reaches."""
-    return np.array([leaf_label(tree, row) for row in X])
 
 
 def question(feature: int, threshold: float, left: Tree | int, right: Tree | int) -> Tree:
     yes, no = (side if isinstance(side, dict) else {"label": side} for side in (left, right))
     return {"feature": feature, "threshold": threshold, "left": yes, "right": no}
-
-
-def one_step_down(tree: Tree, row: Vector) -> Tree:
-    if "label" in tree:
-        return tree
-    return tree["left" if row[tree["feature"]] <= tree["threshold"] else "right"]
 
 
 def trees_and_rows(rng: Generator) -> Iterator[Case]:
@@ -449,6 +371,13 @@ def trees_and_rows(rng: Generator) -> Iterator[Case]:
         tree = question(2, a, question(0, b, 1, question(1, c, 2, 0)), question(1, d, 3, 1))
         yield {"tree": tree, "X": np.vstack([[b + 1, c, a], rng.integers(9, size=(m, 3))])}
     yield {"tree": {"label": 2}, "X": floats([[1, 5], [4, 3], [0, 0]])}
+
+
+def label_of(node: Tree, row: Vector) -> int:
+    """The label for one row, by recursion."""
+    if "label" in node:
+        return node["label"]
+    return label_of(node["right" if row[node["feature"]] > node["threshold"] else "left"], row)
 
 
 PREDICT_WITH_TREE = Exercise(
@@ -472,51 +401,40 @@ PREDICT_WITH_TREE = Exercise(
         Mistake(
             "equal_goes_right",
             "A value equal to the threshold goes left. Use <=, not <.",
-            lambda tree, X: [leaf_label(tree, row, np.less) for row in X],
+            edited(predict_with_tree, leaves_reached=edited(leaves_reached, {"<=": "<"})),
         ),
         Mistake(
             "sides_swapped",
             "The rows go the wrong way. At or below the threshold is left.",
-            lambda tree, X: [leaf_label(tree, row, np.greater) for row in X],
+            edited(predict_with_tree, leaves_reached=edited(leaves_reached, {"<=": ">"})),
         ),
         Mistake(
             "top_feature_throughout",
             "Every question looks at the top question's feature. Take the feature from the node "
             "that you have reached.",
-            lambda tree, X: [leaf_label(tree, 0 * row + row[tree.get("feature", 0)]) for row in X],
+            edited(
+                predict_with_tree,
+                leaves_reached=edited(leaves_reached, {'node["feature"]': 'tree["feature"]'}),
+            ),
         ),
         Mistake(
             "one_question_only",
             "Only one question is asked. Keep stepping down, with while, until the node is a leaf.",
-            lambda tree, X: [one_step_down(tree, row)["label"] for row in X],
+            edited(
+                predict_with_tree,
+                leaves_reached=edited(
+                    leaves_reached, {'"label" in node': '"label" in node or node is not tree'}
+                ),
+            ),
         ),
         Mistake(
             "stays_on_first_leaf",
             "Every row gets the first row's label. Go back to the top of the tree for each row.",
-            lambda tree, X: [leaf_label(tree, X[0])] * len(X),
+            lambda tree, X: [label_of(tree, X[0])] * len(X),
         ),
     ],
-    also_right=lambda tree, X: [leaf_label(tree, row, lambda a, b: not a > b) for row in X],
+    also_right=lambda tree, X: [label_of(tree, row) for row in X],
 )
-
-
-def stump_by(error: Function, value: Function = np.mean, cuts: Function = midpoints) -> Function:
-    """A way to fit a stump: how a side is scored, what it predicts, and where cuts may fall."""
-
-    def fit(x: Vector, y: Vector) -> tuple[float, float, float]:
-        cut = min(cuts(x), key=lambda cut: error(y[x <= cut]) + error(y[x > cut]))
-        return float(cut), float(value(y[x <= cut])), float(value(y[x > cut]))
-
-    return fit
-
-
-def squared_error(y: Vector) -> float:
-    return float(np.sum((y - y.mean()) ** 2))
-
-
-def regression_stump(x: Vector, y: Vector) -> tuple[float, float, float]:
-    """The threshold that leaves the least squared error, and the mean of y on each side of it."""
-    return stump_by(squared_error)(x, y)
 
 
 def scatters(rng: Generator) -> Iterator[Case]:
@@ -554,22 +472,22 @@ REGRESSION_STUMP = Exercise(
             "variances_added",
             "Each side's squared errors are averaged, so a tiny side counts as much as a large "
             "one. Sum them.",
-            stump_by(np.var),
+            edited(regression_stump, squared_error=np.var),
         ),
         Mistake(
             "threshold_on_a_value",
             "The threshold is one of the values. Put it halfway to the next value up.",
-            stump_by(squared_error, cuts=lambda x: np.unique(x)[:-1]),
+            edited(regression_stump, midpoints=lambda x: np.unique(x)[:-1]),
         ),
         Mistake(
             "absolute_errors",
             "This threshold has the least absolute error. Square each distance from the mean.",
-            stump_by(lambda y: np.sum(abs(y - y.mean()))),
+            edited(regression_stump, squared_error=lambda y: np.sum(abs(y - y.mean()))),
         ),
         Mistake(
             "largest_error",
             "This is the worst threshold. A gain should be large, but an error should be small.",
-            stump_by(lambda y: -squared_error(y)),
+            edited(regression_stump, {"min(options)": "max(options)"}),
         ),
         Mistake(
             "means_of_last_cut",
@@ -577,7 +495,10 @@ REGRESSION_STUMP = Exercise(
             lambda x, y: (..., y[x < x.max()].mean(), y[x == x.max()].mean()),
         ),
     ],
-    also_right=stump_by(lambda y: len(y) * np.var(y)),
+    also_right=lambda x, y: max(  # the least error is left where the two means explain the most
+        ((cut, y[x < cut].mean(), y[x > cut].mean()) for cut in midpoints(x)),
+        key=lambda stump: np.var(np.where(x < stump[0], *stump[1:])),
+    ),
 )
 
 SAME_ANSWER_TWICE = Quiz(

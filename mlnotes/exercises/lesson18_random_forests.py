@@ -5,15 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import SIZES, features, floats
-
-
-def bootstrap_sample(X: Matrix, y: Vector, drawn: Vector) -> tuple[Matrix, Vector, Vector]:
-    """The drawn rows of X and of y, and for each original row whether it was drawn."""
-    return X[drawn], y[drawn], np.isin(np.arange(len(y)), drawn)
+from mlnotes.models.forest import (
+    bootstrap_sample,
+    forest_variance,
+    forest_vote,
+    out_of_bag_error,
+    permutation_importance,
+)
 
 
 def draws(rng: Generator) -> Iterator[Case]:
@@ -41,7 +42,7 @@ BOOTSTRAP_SAMPLE = Exercise(
         Mistake(
             "repeats_dropped",
             "Each drawn row appears once. Keep the repeats: index with drawn, not with the mask.",
-            lambda X, y, drawn: bootstrap_sample(X, y, drawn=np.unique(drawn)),
+            edited(bootstrap_sample, {"X[drawn], y[drawn]": "X[in_bag], y[in_bag]"}),
         ),
         Mistake(
             "labels_not_drawn",
@@ -76,11 +77,6 @@ BOOTSTRAP_SAMPLE = Exercise(
         [i in drawn for i in range(len(y))],
     ),
 )
-
-
-def forest_vote(votes: Matrix) -> Vector:
-    """For each column, 1 if more than half of its votes are 1, and otherwise 0."""
-    return (votes.mean(axis=0) > 0.5).astype(int)
 
 
 def ballots(rng: Generator) -> Iterator[Case]:
@@ -136,11 +132,6 @@ FOREST_VOTE = Exercise(
 )
 
 
-def forest_variance(votes: Array, n_trees: int) -> float:
-    """How much the share of spam votes varies between forests of n_trees, averaged over emails."""
-    return float(votes[:, :n_trees].mean(axis=1).var(axis=0).mean())
-
-
 def rival_ballots(rng: Generator) -> Iterator[Case]:
     yield {"votes": np.array([[[1], [1], [0]], [[0], [1], [1]]]), "n_trees": 2}
     for shape, n_trees in (((3, 5, 4), 1), ((4, 6, 3), 3), ((5, 4, 6), 4)):
@@ -163,12 +154,12 @@ FOREST_VARIANCE = Exercise(
         Mistake(
             "all_trees",
             "Every tree is voting. Keep the first n_trees of each forest, along axis 1.",
-            lambda votes, n_trees: forest_variance(votes, votes.shape[1]),
+            edited(forest_variance, {"[:, :n_trees]": ""}),
         ),
         Mistake(
             "forests_sliced",
             "This keeps the first n_trees forests. The trees are axis 1: votes[:, :n_trees].",
-            lambda votes, n_trees: forest_variance(votes[:n_trees], votes.shape[1]),
+            edited(forest_variance, {"[:, :n_trees]": "[:n_trees]"}),
         ),
         Mistake(
             "variance_within_a_forest",
@@ -195,7 +186,7 @@ FOREST_VARIANCE = Exercise(
             "counts_for_shares",
             "This is the variance of the numbers of spam votes. Divide those by n_trees first, to "
             "make shares.",
-            lambda votes, n_trees: forest_variance(votes, n_trees) * n_trees**2,
+            edited(forest_variance, {"mean(axis=1)": "sum(axis=1)"}),
         ),
         Mistake(
             "verdicts_for_shares",
@@ -206,22 +197,11 @@ FOREST_VARIANCE = Exercise(
         Mistake(
             "sample_variance",
             "Divide by the number of forests, not by one fewer, as np.var does by default.",
-            lambda votes, n_trees: forest_variance(votes, n_trees) * len(votes) / (len(votes) - 1),
+            edited(forest_variance, {"axis=0": "axis=0, ddof=1"}),
         ),
     ],
     also_right=lambda votes, n: np.mean([np.var(v[:n].sum(axis=0) / n) for v in votes.T]),
 )
-
-
-def judged_by(jury: Matrix, votes: Matrix, y: Vector, wins: Function = np.greater) -> Vector:
-    """Whether each row that has a jury is misjudged by it."""
-    verdicts = wins((votes * jury).sum(axis=0), jury.sum(axis=0) / 2)
-    return (verdicts != y)[jury.any(axis=0)]
-
-
-def out_of_bag_error(votes: Matrix, in_bag: Matrix, y: Vector) -> float:
-    """The share of rows misjudged by the trees that never saw them, among rows with such a tree."""
-    return float(judged_by(~in_bag, votes, y).mean())
 
 
 def juries(rng: Generator) -> Iterator[Case]:
@@ -269,32 +249,31 @@ OUT_OF_BAG_ERROR = Exercise(
         Mistake(
             "no_jury_is_ham",
             "An email that every tree saw is being called ham. Leave it out altogether.",
-            lambda votes, in_bag, y: np.mean(
-                ((votes * ~in_bag).sum(axis=0) > (~in_bag).sum(axis=0) / 2) != y
+            edited(
+                out_of_bag_error,
+                {"len(jury) > 0": "True", "forest_vote(jury)": "(jury.sum() > len(jury) / 2)"},
             ),
         ),
         Mistake(
             "half_of_all_trees",
             "Spam needs more than half of the jury, but here it needs more than half of all the "
             "trees.",
-            lambda votes, in_bag, y: judged_by(
-                ~in_bag, votes, y, lambda spam, _: spam > len(votes) / 2
-            ).mean(),
+            edited(out_of_bag_error, {"forest_vote(jury)": "(jury.sum() > len(votes) / 2)"}),
         ),
         Mistake(
             "count_for_share",
             "This is the number of mistakes. Divide it by the number of emails that got a verdict.",
-            lambda votes, in_bag, y: judged_by(~in_bag, votes, y).sum(),
+            edited(out_of_bag_error, {"np.mean(wrong)": "np.sum(wrong)"}),
         ),
         Mistake(
             "divides_by_all",
             "The mistakes are divided by m. Divide by the number of emails that got a verdict.",
-            lambda votes, in_bag, y: judged_by(~in_bag, votes, y).sum() / len(y),
+            edited(out_of_bag_error, {"np.mean(wrong)": "np.sum(wrong) / len(y)"}),
         ),
         Mistake(
             "tie_is_spam",
             "A tie has gone to spam. It takes more than half of the votes.",
-            lambda votes, in_bag, y: judged_by(~in_bag, votes, y, np.greater_equal).mean(),
+            edited(out_of_bag_error, forest_vote=lambda jury: jury.mean() >= 0.5),
         ),
         Mistake(
             "accuracy",
@@ -306,27 +285,6 @@ OUT_OF_BAG_ERROR = Exercise(
         [round(v[~seen].mean()) != t for v, seen, t in zip(votes.T, in_bag.T, y) if not seen.all()]
     ),
 )
-
-
-def errors_with(predict: Function, X: Matrix, y: Vector, changed: Matrix, spoilt: Matrix) -> Vector:
-    """An error rate for each row of `spoilt`, a mask of the columns to take from `changed`."""
-    return np.array([np.mean(predict(np.where(mask, changed, X)) != y) for mask in spoilt])
-
-
-def importances_with(changed: Function, spoilt: Function = np.eye) -> Function:
-    """Importances, given what columns are changed to and which are changed at each turn."""
-    return lambda predict, X, y, order: (
-        errors_with(predict, X, y, changed(X, order), spoilt(X.shape[1])) - np.mean(predict(X) != y)
-    )
-
-
-def shuffled_rows(X: Matrix, order: Vector) -> Matrix:
-    return X[order]
-
-
-def permutation_importance(predict: Function, X: Matrix, y: Vector, order: Vector) -> Vector:
-    """How much the error rate rises when each column alone is shuffled."""
-    return importances_with(shuffled_rows)(predict, X, y, order)
 
 
 def first_column_rule(X: Matrix) -> Vector:
@@ -372,22 +330,27 @@ PERMUTATION_IMPORTANCE = Exercise(
         Mistake(
             "shuffles_pile_up",
             "Earlier columns stay shuffled. Start each column from a fresh X.copy().",
-            importances_with(shuffled_rows, np.tri),
+            edited(
+                permutation_importance,
+                {"rises = []": "rises, X = [], X.copy()", "spoilt = X.copy()": "spoilt = X"},
+            ),
         ),
         Mistake(
             "whole_rows_shuffled",
             "Every column is shuffled at once. Shuffle column j and leave the others in place.",
-            importances_with(shuffled_rows, lambda n: np.ones((n, n))),
+            edited(permutation_importance, {"spoilt[:, j] = X[order, j]": "spoilt = X[order]"}),
         ),
         Mistake(
             "shuffled_backwards",
             "The values are sent to the rows in order. Take them from those rows: X[order, j].",
-            importances_with(lambda X, order: X[np.argsort(order)]),
+            edited(
+                permutation_importance, {"spoilt[:, j] = X[order, j]": "spoilt[order, j] = X[:, j]"}
+            ),
         ),
         Mistake(
             "error_not_rise",
             "These are the errors after shuffling. Subtract the error on X as it is.",
-            lambda predict, X, y, order: errors_with(predict, X, y, X[order], np.eye(X.shape[1])),
+            edited(permutation_importance, {" - before": ""}),
         ),
         Mistake(
             "fall_for_rise",

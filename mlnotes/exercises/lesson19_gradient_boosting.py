@@ -6,21 +6,16 @@ import numpy as np
 from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import SIZES, features, floats, nonzero
-
-
-def by_slot(summary: Function, unseen: Function = np.mean) -> Function:
-    """A timetable that sums up each slot's values one way, and fills the gaps in another."""
-    return lambda slots, y, new_slots: np.array(
-        [summary(y[slots == slot]) if slot in slots else unseen(y) for slot in new_slots]
-    )
-
-
-def timetable_forecast(slots: Vector, y: Vector, new_slots: Vector) -> Vector:
-    """The mean of y in each new slot, or the mean of all of y for a slot that never occurred."""
-    return by_slot(np.mean)(slots, y, new_slots)
+from mlnotes.models.boosting import (
+    Predict,
+    boosting_round,
+    early_stopping,
+    pseudo_residuals,
+    staged_predictions,
+    timetable_forecast,
+)
 
 
 def timetables(rng: Generator) -> Iterator[Case]:
@@ -50,26 +45,31 @@ TIMETABLE_FORECAST = Exercise(
         Mistake(
             "mean_of_nothing",
             "A slot that never occurred has no mean of its own. Give it the mean of all of y.",
-            by_slot(np.mean, lambda y: np.nan),
+            edited(timetable_forecast, {"y.mean()": "np.nan"}),
         ),
         Mistake(
             "unseen_is_zero",
             "A slot that never occurred is given 0. Give it the mean of all of y.",
-            by_slot(np.mean, lambda y: 0),
+            edited(timetable_forecast, {"y.mean()": "0"}),
         ),
-        Mistake("totals", "These are each slot's totals. Take their means.", by_slot(np.sum)),
+        Mistake(
+            "totals",
+            "These are each slot's totals. Take their means.",
+            edited(timetable_forecast, {"alike.mean()": "alike.sum()"}),
+        ),
         Mistake(
             "latest_only",
             "Each slot gets its last value alone. Average all the values in that slot.",
-            by_slot(lambda alike: alike[-1]),
+            edited(timetable_forecast, {"alike.mean()": "alike[-1]"}),
         ),
         Mistake(
             "mean_of_the_means",
             "A slot that never occurred gets the mean of the slots' means. Give it the mean of "
             "all of y.",
-            lambda slots, y, new_slots: by_slot(
-                np.mean, lambda y: timetable_forecast(slots, y, np.unique(slots)).mean()
-            )(slots, y, new_slots),
+            edited(
+                timetable_forecast,
+                {"y.mean()": "timetable_forecast(slots, y, np.unique(slots)).mean()"},
+            ),
         ),
         Mistake(
             "forecasts_the_past",
@@ -83,12 +83,7 @@ TIMETABLE_FORECAST = Exercise(
 )
 
 
-def boosting_round(fit: Function, X: Matrix, y: Vector, predictions: Vector, rate: float) -> Vector:
-    """The predictions, moved by `rate` times a model of their residuals."""
-    return predictions + rate * fit(X, y - predictions)(X)
-
-
-def fit_stump(X: Matrix, targets: Vector) -> Function:
+def fit_stump(X: Matrix, targets: Vector) -> Predict:
     """(fits a stump that asks whether column 0 is at most its mean)"""
     cut, targets = np.mean(X[:, 0]), np.asarray(targets)
     left, right = targets[X[:, 0] <= cut].mean(), targets[X[:, 0] > cut].mean()
@@ -150,11 +145,6 @@ BOOSTING_ROUND = Exercise(
     ],
     also_right=lambda fit, X, y, old, rate: old - fit(X, rate * (old - y))(X),
 )
-
-
-def staged_predictions(start: float, corrections: Matrix, rate: float) -> Matrix:
-    """The predictions after one round, after two, and so on: a row for each."""
-    return start + rate * corrections.cumsum(axis=0)
 
 
 def stacks(rng: Generator) -> Iterator[Case]:
@@ -220,27 +210,6 @@ STAGED_PREDICTIONS = Exercise(
 )
 
 
-def watch(errors: Vector, patience: int, beats: Function = np.less) -> tuple[int, int]:
-    """The best round seen, and the round at which patience ran out, both counted from 1."""
-    best = 0
-    for now, error in enumerate(errors):
-        if beats(error, errors[best]):
-            best = now
-        if now - best == patience:
-            break
-    return best + 1, now + 1
-
-
-def early_stopping(errors: Vector, patience: int) -> int:
-    """The round with the lowest error, among those before `patience` in a row fail to lower it."""
-    return watch(errors, patience)[0]
-
-
-def stopping_without_reset(errors: Vector, patience: int) -> int:
-    failures = np.cumsum(errors[1:] >= np.minimum.accumulate(errors)[:-1])
-    return int(errors[: 1 + np.sum(failures < patience)].argmin()) + 1
-
-
 def error_histories(rng: Generator) -> Iterator[Case]:
     yield {"errors": floats([9, 7, 8, 7.5, 5]), "patience": 2}
     for shape, patience in (
@@ -295,7 +264,7 @@ EARLY_STOPPING = Exercise(
         Mistake(
             "returns_stopping_round",
             "This is the round at which the waiting ended. Go back to the best round seen.",
-            lambda errors, patience: watch(errors, patience)[1],
+            edited(early_stopping, {"best + 1": "k + 1"}),
         ),
         Mistake(
             "waits_too_long",
@@ -306,7 +275,13 @@ EARLY_STOPPING = Exercise(
             "count_not_reset",
             "Failed rounds are counted from the very start. They must come in a row: set the "
             "count back to 0 at each new low.",
-            stopping_without_reset,
+            edited(
+                early_stopping,
+                {
+                    "best = 0": "best = failures = 0",
+                    "if k - best >=": "failures += k != best\n        if failures >=",
+                },
+            ),
         ),
         Mistake(
             "returns_error",
@@ -322,18 +297,13 @@ EARLY_STOPPING = Exercise(
         Mistake(
             "tie_counts",
             "Equalling the lowest error is not beating it. Use <, not <=.",
-            lambda errors, patience: watch(errors, patience, np.less_equal)[0],
+            edited(early_stopping, {"errors[k] <": "errors[k] <="}),
         ),
     ],
     also_right=lambda errors, patience: next(
         k + 1 for k in range(len(errors)) if errors[k : k + patience + 1].min() == errors[k]
     ),
 )
-
-
-def pseudo_residuals(y: Vector, predictions: Vector, cap: float) -> Vector:
-    """Minus the slope of the Huber loss: the residuals, held between −cap and cap."""
-    return np.clip(y - predictions, -cap, cap)
 
 
 def misses(rng: Generator) -> Iterator[Case]:

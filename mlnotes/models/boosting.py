@@ -1,35 +1,93 @@
-"""Gradient boosting: a sum of small trees, each fitted to what the sum so far gets wrong."""
+"""Lesson 19: a sum of small trees, each fitted to what the sum so far still misses."""
 
 import warnings
-from collections import deque
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Self, TypeAlias
 
 import numpy as np
+from scipy.special import log_softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.validation import check_is_fitted
 
-from mlnotes.arrays import Matrix, Vector, at_least, positive
+from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, positive, real
 from mlnotes.features import one_hot
-from mlnotes.models.old_base import ConvergenceWarning, ProbabilisticClassifier, Regressor
+from mlnotes.losses import softmax
+from mlnotes.models.base import (
+    Model,
+    ProbabilisticClassifier,
+    Regressor,
+    checks_new_rows,
+    checks_training_data,
+)
 from mlnotes.models.progress import progress
-from mlnotes.models.tree import MaxFeatures, TreeModel
-from mlnotes.models.tree_growth import Sample
-from mlnotes.models.tree_nodes import LEAF, Tree, importances
+from mlnotes.models.tree import DecisionTreeRegressor, MaxFeatures, as_shares, leaves_reached
+
+Predict: TypeAlias = Callable[[Matrix], Vector]
 
 
-def _share(name: str, value: Any) -> float:
+@expects(slots="m", y="m", new_slots="p")
+def timetable_forecast(slots: Vector, y: Vector, new_slots: Vector) -> Vector:
+    """The mean of y in each new slot, or the mean of all of y for a slot that never occurred."""
+    forecast = []
+    for slot in new_slots:
+        alike = y[slots == slot]
+        forecast.append(alike.mean() if len(alike) > 0 else y.mean())
+    return np.array(forecast)
+
+
+@expects(X="m n", y="m", predictions="m", rate=real)
+def boosting_round(
+    fit: Callable[[Matrix, Vector], Predict], X: Matrix, y: Vector, predictions: Vector, rate: float
+) -> Vector:
+    """The predictions after one more round: F + α · tree(x), for a tree fitted to y − F."""
+    tree = fit(X, y - predictions)
+    return predictions + rate * tree(X)
+
+
+@expects(start=real, corrections="rounds m", rate=real)
+def staged_predictions(start: float | Vector, corrections: Array, rate: float) -> Array:
+    """The predictions after one round, after two, and so on: a row for each."""
+    return start + rate * np.cumsum(corrections, axis=0)
+
+
+@expects(errors="rounds", patience=at_least(1))
+def early_stopping(errors: Vector, patience: int) -> int:
+    """How many rounds to keep: the best one seen before `patience` in a row set no new low."""
+    best = 0
+    for k in range(len(errors)):
+        if errors[k] < errors[best]:
+            best = k
+        if k - best >= patience:
+            break
+    return best + 1
+
+
+@expects(y="m", predictions="m", cap=positive)
+def pseudo_residuals(y: Vector, predictions: Vector, cap: float) -> Vector:
+    """Minus the slope of the Huber loss: the residuals, held between −cap and cap."""
+    return np.clip(y - predictions, -cap, cap)
+
+
+def share_of_rows(name: str, value: Any) -> float:
+    """The rule for a number above 0 and up to 1."""
     if positive(name, value) > 1:
         raise ValueError(f"{name} is a share of the rows, so at most 1.0, not {value!r}.")
     return float(value)
 
 
-class _Boosting(TreeModel):
-    """Gradient descent on the scores themselves. They have a row for each tree of a round."""
+class GradientBoosting(Model):
+    """What both boosted models share: `n_estimators` rounds, at a rate α of `learning_rate`.
 
-    _rules = {
-        **TreeModel._rules,
+    Each round learns from a share `subsample` of the rows, drawn by chance from `seed`. The other
+    settings are `DecisionTree`'s. `start_` is F before round 1, `trees_[k]` lists the trees of
+    round k + 1, and `train_score_[k]` is the mean loss on all the training rows after it.
+    """
+
+    trees_: list[list[DecisionTreeRegressor]]
+    rules = DecisionTreeRegressor.rules | {
         "n_estimators": at_least(1),
         "learning_rate": positive,
-        "subsample": _share,
+        "subsample": share_of_rows,
     }
 
     def __init__(
@@ -49,132 +107,125 @@ class _Boosting(TreeModel):
         self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
         self.seed = seed
 
-    def _loss_and_residuals(self, targets: Matrix, scores: Matrix) -> tuple[float, Matrix]:
-        """The mean loss, and the direction in which each score should move to lower it."""
-        raise NotImplementedError
+    def _draw_rows(self, m: int, rng: np.random.Generator) -> Vector:
+        """The numbers of the rows that one round learns from."""
+        return np.sort(rng.permutation(m)[: max(1, int(self.subsample * m))])
 
-    def _set_leaves(self, tree: Tree, leaves: Vector, targets: Vector, residuals: Vector) -> None:
-        """Give each leaf the step that suits the loss. For squared error the mean already does."""
-
-    def _boost(self, X: Matrix, targets: Matrix, start: Vector) -> None:
-        m, rng = len(X), np.random.default_rng(self.seed)
-        grower = self._grower(X, "squared_error", rng)
-        rows, weights = np.arange(m), np.ones(max(1, int(self.subsample * m)))
-        self.start_, self._rate = start, self.learning_rate
-        self.trees_: list[list[Tree]] = []
-        self.train_score_ = np.empty(self.n_estimators)
-
-        scores = start[:, None].repeat(m, axis=1)
-        first_loss, residuals = self._loss_and_residuals(targets, scores)
-        for stage in progress(self.n_estimators, "Boosting"):
-            if self.subsample < 1:
-                rows = rng.choice(m, len(weights), replace=False)
-            trees = list(grower.grow(Sample(rows, weights, r[None, rows]) for r in residuals))
-            for tree, score, target, residual in zip(trees, scores, targets, residuals):
-                leaves = tree.apply(X)
-                self._set_leaves(tree, leaves[rows], target[rows], residual[rows])
-                score += self.learning_rate * tree.value[leaves, 0]
-            self.trees_.append(trees)
-            loss, residuals = self._loss_and_residuals(targets, scores)
-            self.train_score_[stage] = loss
-            if loss > 1e100 * first_loss:  # stop short of overflow
-                raise ValueError(self._diverged(first_loss, loss))
-        if loss > 1.001 * first_loss:
-            warnings.warn(self._diverged(first_loss, loss), ConvergenceWarning, stacklevel=4)
-
-    def _diverged(self, first_loss: float, loss: float) -> str:
-        return (
-            f"Boosting diverged: the training loss rose from {first_loss:.3g} to {loss:.3g}. "
-            f"Try a learning_rate below {self.learning_rate:g}."
+    def _new_tree(self, rng: np.random.Generator) -> DecisionTreeRegressor:
+        return DecisionTreeRegressor(
+            max_depth=self.max_depth,
+            min_samples_split=self.min_samples_split,
+            min_samples_leaf=self.min_samples_leaf,
+            max_features=self.max_features,
+            seed=int(rng.integers(2**32)),
         )
 
-    def _stages(self, X: Matrix) -> Iterator[Matrix]:
-        """The scores after each round."""
-        scores = self.start_[:, None]
-        for trees in self.trees_:
-            scores = scores + self._rate * np.array([tree.predict(X)[:, 0] for tree in trees])
-            yield scores
-
-    def _scores(self, X: Any) -> Matrix:
-        """The scores after the last round."""
-        return deque(self._stages(self._checked(X)), maxlen=1).pop()
+    def _record(self, losses: list[float]) -> None:
+        """Keep the losses so far, from before round 1 on, and speak up if they have grown."""
+        self.train_score_ = np.array(losses[1:])
+        message = (
+            f"Boosting diverged: the training loss rose from {losses[0]:.3g} to {losses[-1]:.3g}. "
+            f"Try a learning_rate below {self.learning_rate:g}."
+        )
+        if losses[-1] > 1e100 * losses[0]:  # stop before the numbers overflow
+            raise ValueError(message)
+        if losses[-1] > 1.001 * losses[0] and len(self.train_score_) == self.n_estimators:
+            warnings.warn(message, ConvergenceWarning, stacklevel=5)
 
     @property
     def feature_importances_(self) -> Vector:
-        """Each feature's share of the squared residuals that the splits removed."""
-        self._require_fit()
-        return importances([tree for trees in self.trees_ for tree in trees], self.n_features_in_)
+        """Each feature's share of the squared residuals that the trees removed."""
+        check_is_fitted(self)
+        gains = [tree.gain_by_feature() for trees in self.trees_ for tree in trees]
+        return as_shares(np.sum(gains, axis=0))
 
 
-class GradientBoostingRegressor(_Boosting, Regressor):
-    """Starts from the mean, and adds `learning_rate` times a tree fitted to the residuals.
+class GradientBoostingRegressor(GradientBoosting, Regressor):
+    """Starts from the mean of y, and fits one tree a round to the residuals: the squared loss."""
 
-    It does so for `n_estimators` rounds, each on a `subsample` of the rows. `trees_[k]` lists the
-    trees of round k, and `train_score_[k]` is the mean squared error on all the training rows
-    after it. `TreeModel` has the other settings.
-    """
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> Self:
+        rng = np.random.default_rng(self.seed)
+        self.start_ = y.mean()
+        self.trees_ = []
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        self._boost(X, y[None], start=np.array([y.mean()]))
+        def fit_and_keep(X: Matrix, residuals: Vector) -> Predict:
+            rows = self._draw_rows(len(X), rng)
+            tree = self._new_tree(rng).fit(X[rows], residuals[rows])
+            self.trees_.append([tree])
+            return tree.predict
 
-    def _loss_and_residuals(self, targets: Matrix, scores: Matrix) -> tuple[float, Matrix]:
-        residuals = targets - scores
-        return float(np.mean(residuals**2)), residuals
+        predictions = np.full(len(y), self.start_)
+        losses = [np.mean((y - predictions) ** 2)]
+        for _ in progress(self.n_estimators, "Boosting"):
+            predictions = boosting_round(fit_and_keep, X, y, predictions, self.learning_rate)
+            losses.append(np.mean((y - predictions) ** 2))
+            self._record(losses)
+        return self
 
-    def predict(self, X: Any) -> Vector:
-        """The prediction for each row of X after the last round."""
-        return self._scores(X)[0]
+    @checks_new_rows
+    def predict(self, X: Matrix) -> Vector:
+        """The predictions after the last round."""
+        return self.start_ + self.learning_rate * sum(tree.predict(X) for [tree] in self.trees_)
 
-    def staged_predict(self, X: Any) -> Iterator[Vector]:
+    @checks_new_rows
+    def staged_predict(self, X: Matrix) -> Iterator[Vector]:
         """The predictions after one round, after two, and so on."""
-        return (scores[0].copy() for scores in self._stages(self._checked(X)))
+        corrections = np.array([tree.predict(X) for [tree] in self.trees_])
+        return iter(staged_predictions(self.start_, corrections, self.learning_rate))
 
 
-class GradientBoostingClassifier(_Boosting, ProbabilisticClassifier):
-    """Boosts log-odds to lower the cross-entropy, which is its `train_score_`.
+class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
+    """Boosts a score for each class, whose softmax is the probabilities: the cross-entropy loss."""
 
-    A round adds a tree for each class, or a single tree if there are only two. In all else it is
-    like `GradientBoostingRegressor`.
-    """
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> Self:
+        rng = np.random.default_rng(self.seed)
+        self.classes_, y = np.unique(y, return_inverse=True)
+        Y = one_hot(y)
+        self.start_ = np.log(Y.mean(axis=0))  # the softmax of these is each class's share
+        self.trees_ = []
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        targets = one_hot(y).T
-        start = np.log(targets.mean(axis=1))
-        if len(targets) == 2:  # the first class keeps a score of zero
-            targets, start = targets[1:], start[1:] - start[0]
-        self._boost(X, targets, start)
+        scores = np.tile(self.start_, (len(y), 1))
+        losses = [-np.mean(log_softmax(scores, axis=1)[Y == 1])]
+        for _ in progress(self.n_estimators, "Boosting"):
+            rows = self._draw_rows(len(X), rng)
+            each_class = zip(Y[rows].T, softmax(scores[rows]).T)
+            trees = [self._fit_tree(X[rows], in_class, p, rng) for in_class, p in each_class]
+            self.trees_.append(trees)
+            scores = scores + self.learning_rate * correction(trees, X)
+            losses.append(-np.mean(log_softmax(scores, axis=1)[Y == 1]))
+            self._record(losses)
+        return self
 
-    def _loss_and_residuals(self, targets: Matrix, scores: Matrix) -> tuple[float, Matrix]:
-        log_p = _log_probabilities(scores)
-        every_class = targets if len(targets) > 1 else np.vstack([1 - targets, targets])
-        loss = -np.sum(every_class * log_p) / targets.shape[1]
-        return float(loss), targets - np.exp(log_p[-len(targets) :])
+    def _fit_tree(
+        self, X: Matrix, in_class: Vector, p: Vector, rng: np.random.Generator
+    ) -> DecisionTreeRegressor:
+        """A tree for one class's pseudo-residuals, with Newton's step in each leaf."""
+        residuals, curvatures, k = in_class - p, p * (1 - p), len(self.classes_)
+        tree = self._new_tree(rng).fit(X, residuals)
+        for leaf, rows in leaves_reached(tree.tree_, X):
+            curvature = curvatures[rows].sum() + 1e-12  # never 0, however sure the model is
+            leaf["label"] = (k - 1) / k * residuals[rows].sum() / curvature
+        return tree
 
-    def _set_leaves(self, tree: Tree, leaves: Vector, targets: Vector, residuals: Vector) -> None:
-        """One Newton step: the leaf's slope over its curvature (Friedman 2001)."""
-        p, k = targets - residuals, len(self.classes_)
-        slope = np.bincount(leaves, residuals, len(tree.value))
-        curvature = np.bincount(leaves, p * (1 - p), len(tree.value))
-        step = slope / np.where(curvature > 1e-150, curvature, np.inf)
-        is_leaf = tree.feature == LEAF
-        tree.value[is_leaf, 0] = step[is_leaf] * ((k - 1) / k if k > 2 else 1)
-
-    def predict_proba(self, X: Any) -> Matrix:
+    @checks_new_rows
+    def predict_proba(self, X: Matrix) -> Matrix:
         """The probability of each class after the last round."""
-        return np.exp(_log_probabilities(self._scores(X))).T
+        total = sum(correction(trees, X) for trees in self.trees_)
+        return softmax(self.start_ + self.learning_rate * total)
 
-    def staged_predict_proba(self, X: Any) -> Iterator[Matrix]:
+    @checks_new_rows
+    def staged_predict_proba(self, X: Matrix) -> Iterator[Matrix]:
         """The probabilities after one round, after two, and so on."""
-        return (np.exp(_log_probabilities(scores)).T for scores in self._stages(self._checked(X)))
+        corrections = np.array([correction(trees, X) for trees in self.trees_])
+        return iter(softmax(staged_predictions(self.start_, corrections, self.learning_rate)))
 
     def staged_predict(self, X: Any) -> Iterator[Vector]:
         """The likeliest labels after one round, after two, and so on."""
         return (self.classes_[p.argmax(axis=1)] for p in self.staged_predict_proba(X))
 
 
-def _log_probabilities(scores: Matrix) -> Matrix:
-    """The logarithm of the softmax of each column. A lone score competes with zero."""
-    if len(scores) == 1:
-        scores = np.vstack([np.zeros_like(scores), scores])
-    scores = scores - scores.max(axis=0)
-    return scores - np.log(np.exp(scores).sum(axis=0))
+def correction(trees: list[DecisionTreeRegressor], X: Matrix) -> Matrix:
+    """One round's correction to the scores: a column for each class, from that class's tree."""
+    return np.column_stack([tree.predict(X) for tree in trees])

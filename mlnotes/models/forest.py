@@ -1,84 +1,165 @@
-"""Random forests: many deep trees, each made different by chance, and their average."""
+"""Lesson 18: many deep trees, each made different by chance, and their vote."""
 
 import warnings
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from mlnotes.arrays import Array, Matrix, Vector, at_least
-from mlnotes.features import one_hot
-from mlnotes.models.old_base import ProbabilisticClassifier, Regressor
+from mlnotes.arrays import (
+    Array,
+    Matrix,
+    Vector,
+    at_least,
+    expects,
+    labels,
+    shuffled,
+    true_or_false,
+    zeros_and_ones,
+)
+from mlnotes.models.base import (
+    Model,
+    ProbabilisticClassifier,
+    Regressor,
+    checks_new_rows,
+    checks_training_data,
+)
 from mlnotes.models.progress import progress
-from mlnotes.models.tree import CLASSIFIER_RULES, MaxFeatures, TreeModel
-from mlnotes.models.tree_growth import Sample
-from mlnotes.models.tree_nodes import importances
-from mlnotes.validation import r_squared
+from mlnotes.models.tree import (
+    DecisionTreeClassifier,
+    DecisionTreeRegressor,
+    MaxFeatures,
+    as_shares,
+    from_zero_up,
+)
+from mlnotes.validation import accuracy, r_squared
 
 
-def _yes_or_no(name: str, value: Any) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise ValueError(f"{name} must be True or False, not {value!r}.")
-    return bool(value)
+def yes_or_no(name: str, value: Any) -> Array:
+    """The rule for a table of votes: each entry is 0 or 1."""
+    return zeros_and_ones(name, np.ravel(value)).reshape(np.shape(value))
 
 
-FOREST_RULES = {"n_estimators": at_least(1), "bootstrap": _yes_or_no, "oob_score": _yes_or_no}
+@expects(X="m n", y=("m", labels), drawn=from_zero_up)
+def bootstrap_sample(X: Matrix, y: Vector, drawn: Vector) -> tuple[Matrix, Vector, Vector]:
+    """The drawn rows of X and of y, and for each original row whether it is in the bag."""
+    in_bag = np.zeros(len(y), dtype=bool)
+    in_bag[drawn] = True
+    return X[drawn], y[drawn], in_bag
 
 
-class _Forest(TreeModel):
-    n_estimators: int
-    bootstrap: bool
-    oob_score: bool
+@expects(votes=("trees m", yes_or_no))
+def forest_vote(votes: Matrix) -> Vector:
+    """For each column, 1 if more than half of the trees say 1, and otherwise 0."""
+    return (votes.mean(axis=0) > 0.5).astype(int)
 
-    def _grow(self, X: Matrix, targets: Matrix, criterion: str) -> None:
+
+@expects(votes=("forests trees m", yes_or_no), n_trees=at_least(1))
+def forest_variance(votes: Array, n_trees: int) -> float:
+    """How much the share of 1s varies between forests of n_trees, averaged over the m rows."""
+    shares = votes[:, :n_trees].mean(axis=1)
+    return float(shares.var(axis=0).mean())
+
+
+@expects(votes=("trees m", yes_or_no), in_bag=("trees m", yes_or_no), y=("m", yes_or_no))
+def out_of_bag_error(votes: Matrix, in_bag: Matrix, y: Vector) -> float:
+    """The share of rows misjudged by the trees that never saw them, among rows with such a tree."""
+    if in_bag.all():
+        raise ValueError("Every tree saw every row, so no row has a jury.")
+    wrong = []
+    for i in range(len(y)):
+        jury = votes[in_bag[:, i] == 0, i]
+        if len(jury) > 0:
+            wrong.append(forest_vote(jury) != y[i])
+    return float(np.mean(wrong))
+
+
+@expects(X="m n", y=("m", labels), order=("m", shuffled))
+def permutation_importance(
+    predict: Callable[[Matrix], Vector], X: Matrix, y: Vector, order: Vector
+) -> Vector:
+    """The rise in error when each column alone is shuffled into this order."""
+    before = np.mean(predict(X) != y)
+    rises = []
+    for j in range(X.shape[1]):
+        spoilt = X.copy()
+        spoilt[:, j] = X[order, j]
+        rises.append(np.mean(predict(spoilt) != y) - before)
+    return np.array(rises)
+
+
+FOREST_RULES = {"n_estimators": at_least(1), "bootstrap": true_or_false, "oob_score": true_or_false}
+
+
+class RandomForest(Model):
+    """What both forests share. `trees_` holds `n_estimators` trees, each from a bootstrap sample.
+
+    `in_bag_[t, i]` says whether tree t saw row i. With `bootstrap=False` every tree sees every row,
+    and `oob_score=True` asks for the out-of-bag score. The other settings are `DecisionTree`'s.
+    """
+
+    def _grow(self, kind: type, X: Matrix, y: Vector, **settings: Any) -> None:
+        """Grow the trees, which are of this kind, with the forest's settings and these."""
         if self.oob_score and not self.bootstrap:
             raise ValueError("oob_score needs bootstrap=True: without it no row is left out.")
         m, rng = len(X), np.random.default_rng(self.seed)
-        self.in_bag_ = np.empty((self.n_estimators, m), dtype=bool)
+        self.trees_, bags = [], []
+        for _ in progress(self.n_estimators, "Growing trees"):
+            drawn = rng.integers(m, size=m) if self.bootstrap else np.arange(m)
+            X_bag, y_bag, in_bag = bootstrap_sample(X, y, drawn)
+            tree = kind(
+                max_depth=self.max_depth,
+                min_samples_split=self.min_samples_split,
+                min_samples_leaf=self.min_samples_leaf,
+                # A share of 1.0 is all the features too, but then the trees break ties differently.
+                max_features=1.0 if self.max_features is None else self.max_features,
+                seed=int(rng.integers(2**32)),
+                **settings,
+            )
+            self.trees_.append(tree.fit(X_bag, y_bag))
+            bags.append(in_bag)
+        self.in_bag_ = np.array(bags)
 
-        def samples() -> Iterator[Sample]:
-            for tree in progress(self.n_estimators, "Growing trees"):
-                drawn = rng.integers(m, size=m) if self.bootstrap else np.arange(m)
-                times = np.bincount(drawn, minlength=m)
-                self.in_bag_[tree] = times > 0
-                rows = np.flatnonzero(times)
-                yield Sample(rows, times[rows].astype(float), targets.take(rows, axis=1))
+    def _vote(self, tree: Any, X: Matrix) -> Array:
+        """What one tree says about each row of X."""
+        return tree.predict(X)
 
-        self.trees_ = list(self._grower(X, criterion, rng).grow(samples()))
+    def _mean_vote(self, X: Matrix) -> Array:
+        total: Any = sum(self._vote(tree, X) for tree in self.trees_)
+        return total / len(self.trees_)
 
-    def _average(self, X: Any) -> Matrix:
-        X = self._checked(X)
-        return np.divide(sum(tree.predict(X) for tree in self.trees_), len(self.trees_))
+    def _out_of_bag(self, X: Matrix) -> tuple[Array, Vector]:
+        """Each row's mean vote from the trees that never saw it, and which rows have such a jury.
 
-    def _out_of_bag(self, X: Matrix) -> tuple[Matrix, Vector]:
-        """Each row's average over the trees that never saw it, and which rows have such a tree."""
-        votes = np.sum(~self.in_bag_, axis=0)
-        if not votes.any():
+        A row with no jury gets nan.
+        """
+        jury_size = np.sum(~self.in_bag_, axis=0)
+        judged = jury_size > 0
+        if not judged.any():
             raise ValueError("Every tree saw every row: oob_score needs more rows or more trees.")
-        if not votes.all():
-            message = f"oob_score_ leaves out {np.sum(votes == 0)} rows that every tree saw."
-            warnings.warn(f"{message} Raise n_estimators to include them.", stacklevel=4)
-        total = np.zeros((len(X), self.trees_[0].value.shape[1]))
-        for tree, seen in zip(self.trees_, self.in_bag_):
-            total[~seen] += tree.predict(X[~seen])
-        return total / np.where(votes, votes, np.nan)[:, None], votes > 0
+        if not judged.all():
+            message = f"oob_score_ leaves out {np.sum(~judged)} rows that every tree saw."
+            warnings.warn(f"{message} Raise n_estimators to include them.", stacklevel=5)
+        # Transposed, a tree's class shares are (classes, m), which lines up with a bag's (m,).
+        total = sum(self._vote(tree, X).T * ~bag for tree, bag in zip(self.trees_, self.in_bag_))
+        return (total / np.where(judged, jury_size, np.nan)).T, judged
 
     @property
     def feature_importances_(self) -> Vector:
         """Each feature's share of the impurity removed, averaged over the trees."""
-        self._require_fit()
-        return importances(self.trees_, self.n_features_in_, equally=True)
+        check_is_fitted(self)
+        return as_shares(np.mean([tree.feature_importances_ for tree in self.trees_], axis=0))
 
 
-class RandomForestClassifier(_Forest, ProbabilisticClassifier):
-    """Averages the class shares of `n_estimators` trees, each grown on a bootstrap sample.
+class RandomForestClassifier(RandomForest, ProbabilisticClassifier):
+    """Averages the class shares in its trees' leaves. With pure leaves, that is `forest_vote`.
 
-    `trees_` holds the trees, and `in_bag_[tree, row]` says whether a tree saw a row. With
-    `oob_score=True`, `oob_decision_function_` is each row's probabilities from the trees that did
-    not, and `oob_score_` their accuracy. `TreeModel` has the other settings.
+    With `oob_score=True`, `oob_decision_function_` holds each row's shares from the trees that
+    never saw it, and `oob_score_` is their accuracy: one minus the out-of-bag error.
     """
 
-    _rules = {**CLASSIFIER_RULES, **FOREST_RULES}
+    rules = DecisionTreeClassifier.rules | FOREST_RULES
 
     def __init__(
         self,
@@ -98,30 +179,41 @@ class RandomForestClassifier(_Forest, ProbabilisticClassifier):
         self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
         self.seed = seed
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        self._grow(X, one_hot(y).T.copy(), self.criterion)
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> Self:
+        self.classes_, y = np.unique(y, return_inverse=True)
+        self._grow(DecisionTreeClassifier, X, y, criterion=self.criterion)
         if self.oob_score:
-            shares, known = self._out_of_bag(X)
+            shares, judged = self._out_of_bag(X)
             self.oob_decision_function_ = shares
-            self.oob_score_ = float(np.mean(shares[known].argmax(axis=1) == y[known]))
+            self.oob_score_ = accuracy(y[judged], shares[judged].argmax(axis=1))
+        return self
 
-    def predict_proba(self, X: Any) -> Matrix:
+    def _vote(self, tree: DecisionTreeClassifier, X: Matrix) -> Matrix:
+        """One tree's share for each class. A class that was not in its bag gets 0."""
+        shares = np.zeros((len(X), len(self.classes_)))
+        shares[:, tree.classes_] = tree.predict_proba(X)
+        return shares
+
+    @checks_new_rows
+    def predict_proba(self, X: Matrix) -> Matrix:
         """The share of each class, averaged over the trees."""
-        return self._average(X)
+        return self._mean_vote(X)
 
-    def tree_predictions(self, X: Any) -> Array:
-        """(trees, m): the label that each tree would give on its own."""
-        X = self._checked(X)
-        return self.classes_[np.array([tree.predict(X).argmax(axis=1) for tree in self.trees_])]
+    @checks_new_rows
+    def tree_predictions(self, X: Matrix) -> Matrix:
+        """Every tree's label for every row: (trees, m)."""
+        return self.classes_[np.array([tree.predict(X) for tree in self.trees_])]
 
 
-class RandomForestRegressor(_Forest, Regressor):
-    """Averages the predictions of `n_estimators` trees, each grown on a bootstrap sample.
+class RandomForestRegressor(RandomForest, Regressor):
+    """Takes the mean of its trees' predictions.
 
-    It is like `RandomForestClassifier`, with `oob_prediction_`, and R² as its `oob_score_`.
+    With `oob_score=True`, `oob_prediction_` holds each row's prediction from the trees that never
+    saw it, and `oob_score_` is their R².
     """
 
-    _rules = {**TreeModel._rules, **FOREST_RULES}
+    rules = DecisionTreeRegressor.rules | FOREST_RULES
 
     def __init__(
         self,
@@ -139,18 +231,20 @@ class RandomForestRegressor(_Forest, Regressor):
         self.max_depth, self.max_features, self.seed = max_depth, max_features, seed
         self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        self._grow(X, y[None], "squared_error")
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> Self:
+        self._grow(DecisionTreeRegressor, X, y)
         if self.oob_score:
-            means, known = self._out_of_bag(X)
-            self.oob_prediction_ = means[:, 0]
-            self.oob_score_ = r_squared(y[known], means[known, 0])
+            self.oob_prediction_, judged = self._out_of_bag(X)
+            self.oob_score_ = r_squared(y[judged], self.oob_prediction_[judged])
+        return self
 
-    def predict(self, X: Any) -> Vector:
+    @checks_new_rows
+    def predict(self, X: Matrix) -> Vector:
         """The mean of the trees' predictions."""
-        return self._average(X)[:, 0]
+        return self._mean_vote(X)
 
-    def tree_predictions(self, X: Any) -> Matrix:
-        """(trees, m): what each tree would predict on its own."""
-        X = self._checked(X)
-        return np.array([tree.predict(X)[:, 0] for tree in self.trees_])
+    @checks_new_rows
+    def tree_predictions(self, X: Matrix) -> Matrix:
+        """Every tree's prediction for every row: (trees, m)."""
+        return np.array([tree.predict(X) for tree in self.trees_])

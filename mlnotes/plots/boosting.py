@@ -23,21 +23,22 @@ from mlnotes.plots.style import (
 )
 from mlnotes.validation import rmse
 
-MONDAY = 255  # 12 September, the first day of the week that is drawn
+MONDAY = 255  # the week that is drawn starts on this day of the year, 12 September
 
 
 def dates(days: Vector) -> Vector:
+    """The dates of these days of 2011, where day 1 is 1 January."""
     return np.datetime64("2010-12-31") + days.astype(int)
 
 
 def daily(bikes: Dataset, hourly: Vector, rows: Vector) -> tuple[Vector, Vector]:
-    """The dates among these rows, and each one's total of `hourly`, which has a value a row."""
+    """The dates that the rows cover, and each date's total. `hourly` has a value for each row."""
     days, which = np.unique(bikes["day"][rows], return_inverse=True)
     return dates(days), np.bincount(which, hourly)
 
 
 def week_on(axes: Axes, bikes: Dataset) -> tuple[Vector, Vector]:
-    """Draws one September week. Returns its rows, and their times in days."""
+    """Draw one September week's rentals. Return its rows, and their times in days from Monday."""
     rows = (bikes["day"] >= MONDAY) & (bikes["day"] < MONDAY + 7)
     times = (bikes["day"] - MONDAY + bikes["hour"] / 24)[rows]
     axes.fill_between(times, bikes.y[rows], color=HELD_OUT, alpha=0.45, lw=0, label="rented")
@@ -63,7 +64,7 @@ def year(bikes: Dataset, past: Vector, validation: Vector, test: Vector) -> Pict
 
 
 def corrections(y: Vector, stages: Sequence[Vector], rounds: Sequence[int]) -> Picture:
-    """For each of these rounds, the residuals with their stump, above the sum that results."""
+    """A column for each of these rounds: the residuals and their stump, above the new forecast."""
     figure, grid = panels(len(rounds), 2, size=(9, 4.6), sharex=True, sharey="row")
     hours = np.arange(len(y))
     for (top, bottom), k in zip(grid.T, rounds):
@@ -101,6 +102,7 @@ def explore_rounds(
         week, times = week_on(left, bikes)
         moving: dict[str, Any] = {"linewidth": 1.5, "animated": True}
         (line,) = left.plot([], [], color=MODEL, label="forecast", **moving)
+        # Each error curve ends in a dot, at the current round.
         moving |= {"marker": "o", "markersize": 4, "markevery": slice(-1, None)}
         (training,) = right.plot([], [], color=DATA, label="training", **moving)
         (held_out,) = right.plot([], [], color=HELD_OUT, label="validation", **moving)

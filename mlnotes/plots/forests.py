@@ -1,4 +1,4 @@
-"""Lesson 18: the votes of many trees, and how they settle."""
+"""Lesson 18: the votes of many trees, their variance, and the features that they use."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -15,7 +15,7 @@ from mlnotes.plots.style import DATA, ERROR, GREY, HELD_OUT, INK, MODEL, SKY, Pi
 
 
 def mistakes(votes: Matrix, verdicts: Vector, y: Vector) -> Picture:
-    """A mark wherever a tree is wrong, above the same for the trees' vote."""
+    """A row for each tree, marked at each email that it gets wrong, and a row for their vote."""
     figure, (trees, crowd) = panels(1, 2, (9, 3.9), sharex=True, height_ratios=[14, 1])
     look: dict[str, Any] = {"cmap": ListedColormap(["white", ERROR]), "vmin": 0, "vmax": 1}
     trees.imshow(votes != y, aspect="auto", interpolation="nearest", **look)
@@ -28,10 +28,10 @@ def mistakes(votes: Matrix, verdicts: Vector, y: Vector) -> Picture:
 
 
 def first_questions(forests: Mapping[str, Sequence[Any]], names: Sequence[str]) -> Picture:
-    """For each named list of trees, how many open with each feature."""
+    """For each named list of trees, how many ask their first question about each feature."""
     figure, row = panels(len(forests), size=(9, 3.6), sharex=True)
     tallies = [
-        Counter(f"“{names[tree.tree_.feature[0]]}”" for tree in trees).most_common()
+        Counter(f"“{names[tree.tree_['feature']]}”" for tree in trees).most_common()
         for trees in forests.values()
     ]
     for axes, title, tally in zip(row, forests, tallies):
@@ -59,10 +59,14 @@ def explore_crowd(
     vote: Callable[..., Vector],
     shown: int = 16,
 ) -> Explorer:
-    """Rival forests of a growing size. Each named array of votes is (forests, trees, emails)."""
+    """How much several forests disagree, as trees are added to each.
+
+    Each named array of votes is (forests, trees, emails). The first `shown` emails are drawn.
+    """
     first = next(iter(votes.values()))
     sizes = np.arange(first.shape[1]) + 1
     curves = {name: [variance(each, int(n)) for n in sizes] for name, each in votes.items()}
+    # The emails run from fewest spam votes to most, and each forest's dot is shifted a little.
     emails = np.argsort(first[:, :, :shown].sum(axis=(0, 1)), kind="stable")
     places = np.arange(shown) + 1 + np.linspace(-0.2, 0.2, len(first))[:, None]
 

@@ -19,6 +19,7 @@ SPECIES = ["Adélie", "Chinstrap", "Gentoo"]
 
 
 def penguins_on(axes: Axes, X: Matrix, y: Vector, **style: Any) -> None:
+    """Draw the birds by flipper and bill length, with the same limits in every figure."""
     classes_on(axes, X, y, SPECIES, **style)
     axes.set(xlabel="flipper length (mm)", ylabel="bill length (mm)")
     axes.set(xlim=(168, 235), ylim=(30, 62))
@@ -49,20 +50,23 @@ def gains(X: Matrix, y: Vector, gain: Callable[..., float]) -> Picture:
 
 
 class Placed(NamedTuple):
+    """A node of a tree, and where the diagram draws it."""
+
     node: Mapping[str, Any]
-    across: float  # from 0 to 1
-    level: int
-    parent: float  # how far across the question above it is
+    across: float  # from 0 at the left edge to 1 at the right
+    level: int  # 0 at the top
+    parent: float  # the `across` of the question above it
 
 
 def placed(
     node: Mapping[str, Any], left: float = 0, right: float = 1, level: int = 0, parent: float = 0.5
 ) -> list[Placed]:
-    """Every node and where it goes. A side with more leaves gets more of the width."""
+    """Lay out this node and all below it between `left` and `right`, the node itself first."""
     middle = (left + right) / 2
     here = [Placed(node, middle, level, parent)]
     if "label" in node:
         return here
+    # The side with more leaves gets more of the width. The power stops it from taking nearly all.
     yes, no = (leaf_count(node[side]) ** 0.6 for side in ("left", "right"))
     cut = left + (right - left) * yes / (yes + no)
     here += placed(node["left"], left, cut, level + 1, middle)
@@ -74,7 +78,7 @@ def leaf_count(node: Mapping[str, Any]) -> int:
 
 
 class Diagram:
-    """A tree from the top down. The first three questions are spelt out; the rest are forks."""
+    """A drawing of a tree. The questions of its top two levels are written out."""
 
     def __init__(self, axes: Axes, depth: int, animated: bool = False) -> None:
         axes.set(xlim=(0, 1), ylim=(depth + 0.3, -0.4))
@@ -91,7 +95,9 @@ class Diagram:
         ]
 
     def show(self, tree: Mapping[str, Any]) -> None:
+        """Redraw the diagram for this tree."""
         spots = placed(tree)
+        # All the branches are one line, and each nan makes a gap in it.
         self.branches.set_data(
             np.ravel([(spot.parent, spot.across, np.nan) for spot in spots[1:]]),
             np.ravel([(spot.level - 1, spot.level, np.nan) for spot in spots[1:]]),
@@ -159,7 +165,7 @@ def explore_depth(
 
 
 def staircases(X: Matrix, y: Vector, models: Mapping[str, Any]) -> Picture:
-    """Named models of a car's miles per gallon, each over the cars that it was fitted to."""
+    """A panel for each named model: its miles per gallon by weight, over the training cars."""
     figure, row = panels(len(models), size=(9, 3.2), sharey=True)
     weights = np.linspace(1400, 5500, 1500)
     for axes, (name, model) in zip(row, models.items()):

@@ -37,7 +37,8 @@ def test_subsampling_uses_that_share_of_the_rows_and_the_seed():
         GradientBoostingRegressor(n_estimators=40, subsample=0.5, seed=seed).fit(X, y)
         for seed in (1, 1, 2)
     )
-    assert {tree.n_samples[0] for (tree,) in a.trees_} == {200}
+    full = GradientBoostingRegressor(n_estimators=3, subsample=0.5, max_depth=None).fit(X, y)
+    assert {tree.get_n_leaves() for [tree] in full.trees_} == {200}  # a leaf for each row
     assert a.score(X, y) > 0.85
     assert_array_equal(a.predict(X), b.predict(X))
     assert not np.allclose(a.predict(X), c.predict(X))
@@ -52,8 +53,9 @@ def test_certainty_and_constant_targets_cause_no_trouble():
 
 
 def test_divergence_is_reported():
-    with pytest.warns(ConvergenceWarning, match="learning_rate below 2.5"):
+    with pytest.warns(ConvergenceWarning, match="learning_rate below 2.5") as caught:
         GradientBoostingRegressor(n_estimators=10, learning_rate=2.5).fit(X, y)
+    assert [warning.filename for warning in caught] == [__file__]
     with pytest.raises(ValueError, match="diverged"):
         GradientBoostingRegressor(learning_rate=1000).fit(X, y)
 

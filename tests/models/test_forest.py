@@ -1,25 +1,47 @@
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import ensemble as peer
 from sklearn.datasets import load_diabetes, load_wine, make_classification
 
 from mlnotes.models import DecisionTreeRegressor, RandomForestClassifier, RandomForestRegressor
-from mlnotes.models.tree_growth import Grower, Sample
-from mlnotes.models.tree_splits import Columns, Splitter
+from mlnotes.models.forest import forest_vote, out_of_bag_error
 
 X, y = load_diabetes(return_X_y=True)
 
 
-def test_weighted_trees_grown_together_equal_trees_grown_alone_on_repeated_rows():
-    draws = np.random.default_rng(0).integers(len(X), size=(4, len(X)))
-    counted = [np.unique(drawn, return_counts=True) for drawn in draws]
-    grower = Grower(Splitter(Columns(X), "squared_error", 1), np.inf, 2, X.shape[1], None)
-    trees = grower.grow(Sample(rows, 1.0 * times, y[None, rows]) for rows, times in counted)
-    for tree, drawn in zip(trees, draws, strict=True):
-        alone = DecisionTreeRegressor().fit(X[drawn], y[drawn])
-        assert_allclose(tree.predict(X)[:, 0], alone.predict(X))
-        assert_array_equal(tree.n_samples, alone.tree_.n_samples)
+def test_each_tree_has_memorised_its_own_bag():
+    forest = RandomForestRegressor(4).fit(X, y)
+    for predictions, in_bag in zip(forest.tree_predictions(X), forest.in_bag_, strict=True):
+        assert_array_equal(predictions[in_bag], y[in_bag])
+        assert np.mean(predictions[~in_bag] == y[~in_bag]) < 0.1
+
+
+@given(st.integers(0, 10**6), st.integers(1, 8))
+@settings(max_examples=15)
+@pytest.mark.filterwarnings("ignore:oob_score_ leaves out")
+def test_the_class_votes_and_scores_as_the_lesson_does(seed, n_trees):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(30, 4)), rng.permutation(30) % 2
+    forest = RandomForestClassifier(n_trees, oob_score=True, seed=seed).fit(X, y)
+    votes = forest.tree_predictions(X)
+    assert_array_equal(forest.predict(X), forest_vote(votes))
+    assert forest.oob_score_ == pytest.approx(1 - out_of_bag_error(votes, forest.in_bag_, y))
+
+
+def test_the_lessons_functions_refuse_what_they_cannot_judge():
+    with pytest.raises(ValueError, match="votes contains 2"):
+        forest_vote([[0, 2], [1, 1]])
+    with pytest.raises(ValueError, match="no row has a jury"):
+        out_of_bag_error([[0, 1]], [[True, True]], [0, 1])
+
+
+@pytest.mark.parametrize("max_features", [None, 1.0])
+def test_twin_columns_share_their_importance(max_features):
+    forest = RandomForestRegressor(30, max_features=max_features).fit(X[:80, [2, 2]], y[:80])
+    assert_allclose(forest.feature_importances_, 0.5, atol=0.2)
 
 
 def test_without_chance_a_forest_is_one_tree():
@@ -62,8 +84,9 @@ def test_the_seed_decides_the_forest():
 
 
 def test_rows_that_no_tree_left_out_are_reported():
-    with pytest.warns(UserWarning, match="Raise n_estimators"):
+    with pytest.warns(UserWarning, match="Raise n_estimators") as caught:
         forest = RandomForestRegressor(2, oob_score=True).fit(X, y)
+    assert caught[0].filename == __file__
     assert_array_equal(np.isnan(forest.oob_prediction_), forest.in_bag_.all(axis=0))
     assert np.isfinite(forest.oob_score_)
     with pytest.raises(ValueError, match="needs bootstrap"):

@@ -1,3 +1,4 @@
+import copy
 import pickle
 from fractions import Fraction
 
@@ -10,9 +11,17 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import tree as peer
 from sklearn.datasets import load_wine, make_classification, make_friedman1
 
-from mlnotes.models import DecisionTreeClassifier, DecisionTreeRegressor, tree_splits
-from mlnotes.models.tree import features_to_try
-from mlnotes.models.tree_nodes import LEAF
+from mlnotes.models import DecisionTreeClassifier, DecisionTreeRegressor, fast_tree
+from mlnotes.models.tree import (
+    best_split,
+    features_offered,
+    gini_impurity,
+    grow_tree,
+    leaves_reached,
+    predict_with_tree,
+    regression_stump,
+    split_gain,
+)
 
 
 def single(X):
@@ -33,10 +42,11 @@ def test_regression_equals_scikit_learn(settings):
     assert (ours.get_depth(), ours.get_n_leaves()) == (theirs.get_depth(), theirs.get_n_leaves())
 
 
-def reading_order(tree, node=0):
+def reading_order(node):
     """A node, all to its left, then all to its right."""
-    below = [reading_order(tree, child) for child in tree.children[node] if child != LEAF]
-    return sum(below, [node])
+    if "label" in node:
+        return [node]
+    return [node, *reading_order(node["left"]), *reading_order(node["right"])]
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
@@ -47,13 +57,14 @@ def test_classification_equals_scikit_learn_node_for_node(criterion, classes):
     ours = DecisionTreeClassifier(**settings).fit(X, y)
     theirs = peer.DecisionTreeClassifier(**settings, random_state=0).fit(X, y)
     assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-12)
-    tree, nodes = ours.tree_, reading_order(ours.tree_)
-    assert_array_equal(tree.n_samples[nodes], theirs.tree_.n_node_samples)
-    assert_allclose(tree.impurity[nodes], theirs.tree_.impurity, atol=1e-12)
-    assert_allclose(
-        [tree.threshold[node] for node in nodes if tree.feature[node] != LEAF],
-        theirs.tree_.threshold[theirs.tree_.feature >= 0],
-    )
+    tree, asks = theirs.tree_, theirs.tree_.feature >= 0
+    questions = [node for node in reading_order(ours.tree_) if "label" not in node]
+    assert_allclose([node["threshold"] for node in questions], tree.threshold[asks])
+    mixing = tree.impurity * tree.n_node_samples
+    removed = mixing - mixing[tree.children_left] - mixing[tree.children_right]
+    assert_allclose([node["weighted_gain"] for node in questions], removed[asks])
+    sizes = [len(rows) for _, rows in leaves_reached(ours.tree_, X)]
+    assert_array_equal(sizes[::-1], tree.n_node_samples[~asks])
 
 
 def test_one_hot_and_mostly_zero_columns_equal_scikit_learn():
@@ -89,9 +100,39 @@ def slow_splits(X, targets, leaf):
 
 
 def splits(model):
-    tree = model.tree_
-    asked = [(tree.feature[node], tree.threshold[node]) for node in reading_order(tree)]
-    return [None if feature == LEAF else (feature, threshold) for feature, threshold in asked]
+    nodes = reading_order(model.tree_)
+    return [None if "label" in node else (node["feature"], node["threshold"]) for node in nodes]
+
+
+def assert_same_tree(fast, plain, X, y, classes):
+    if "label" in plain:
+        if "label" in fast:
+            assert classes[np.argmax(np.round(fast["label"], 9))] == plain["label"]
+        else:  # the one difference: the class goes on where nothing is gained yet
+            assert fast["weighted_gain"] == pytest.approx(0) and gini_impurity(y) > 0
+        return
+    assert (fast["feature"], fast["threshold"]) == (plain["feature"], plain["threshold"])
+    assert fast["weighted_gain"] == pytest.approx(len(y) * best_split(X, y)[2])
+    goes_left = X[:, plain["feature"]] <= plain["threshold"]
+    for side, rows in [("left", goes_left), ("right", ~goes_left)]:
+        assert_same_tree(fast[side], plain[side], X[rows], y[rows], classes)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 40), st.integers(1, 6), st.sampled_from([2, 4, 50]))
+def test_the_class_grows_the_lessons_tree(seed, m, depth, values):
+    rng = np.random.default_rng(seed)
+    X, y = rng.integers(values, size=(m, 3)) - 1.0, np.array([0, 1, *rng.integers(4, size=m - 2)])
+    model = DecisionTreeClassifier(max_depth=depth).fit(X, y)
+    assert_same_tree(model.tree_, grow_tree(X, y, depth), X, y, model.classes_)
+
+
+@given(st.integers(0, 10**6), st.integers(2, 60))
+def test_a_regression_tree_of_depth_one_is_the_lessons_stump(seed, m):
+    rng = np.random.default_rng(seed)
+    x, y = np.array([0, 1, *rng.integers(-9, 9, size=m - 2)]), rng.normal(size=m)
+    tree = DecisionTreeRegressor(max_depth=1).fit(x[:, None], y).tree_
+    stump = tree["threshold"], tree["left"]["label"], tree["right"]["label"]
+    assert stump == pytest.approx(regression_stump(x, y))
 
 
 @given(st.integers(0, 10**6), st.integers(2, 60), st.integers(1, 3), st.sampled_from([1, 2**15]))
@@ -99,7 +140,7 @@ def test_every_split_is_the_first_of_the_best(seed, m, leaf, block):
     rng = np.random.default_rng(seed)
     X, y = rng.integers(5, size=(m, 3)), np.array([0, 1, *rng.integers(3, size=m - 2)])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(tree_splits, "BLOCK", block)
+        patch.setattr(fast_tree, "BLOCK", block)
         regressor = DecisionTreeRegressor(min_samples_leaf=leaf).fit(X, y)
         classifier = DecisionTreeClassifier(min_samples_leaf=leaf).fit(X, y)
     assert splits(regressor) == slow_splits(X, y[:, None], leaf)
@@ -124,10 +165,20 @@ def test_the_units_of_the_target_do_not_change_the_tree(scale, shift):
     assert splits(DecisionTreeRegressor().fit(X, y.round() * scale + shift)) == splits(plain)
 
 
+def test_huge_targets_in_one_node_do_not_disturb_the_next():
+    X, y = make_friedman1(400, 5, random_state=0)
+    huge = np.arange(400) < 200
+    X[huge, 0], y[huge] = -1, 1e18 * (y[huge] + 100)
+    alone = DecisionTreeRegressor(max_depth=3).fit(X[~huge], y[~huge])
+    together = DecisionTreeRegressor(max_depth=4).fit(X, y)
+    assert_allclose(together.predict(X[~huge]), alone.predict(X[~huge]))
+
+
 def test_a_tree_can_be_deeper_than_pythons_recursion_limit():
     X, y = np.arange(1100)[:, None], np.arange(1100) % 2
-    model = pickle.loads(pickle.dumps(DecisionTreeClassifier().fit(X, y)))
+    model = copy.deepcopy(pickle.loads(pickle.dumps(DecisionTreeClassifier().fit(X, y))))
     assert model.get_depth() == 1099
+    assert (model.get_n_leaves(), model.feature_importances_) == (1100, [1])
     assert model.score(X, y) == 1
 
 
@@ -154,16 +205,15 @@ def test_following_the_nodes_gives_the_prediction():
     X, y = load_wine(return_X_y=True)
     model = DecisionTreeClassifier(max_depth=3).fit(X, y)
     for row, shares in zip(X, model.predict_proba(X)):
-        tree, node = model.tree_, 0
-        while tree.feature[node] != LEAF:
-            left, right = tree.children[node]
-            node = left if row[tree.feature[node]] <= tree.threshold[node] else right
-        assert_array_equal(tree.value[node], shares)
+        node = model.tree_
+        while "label" not in node:
+            node = node["left"] if row[node["feature"]] <= node["threshold"] else node["right"]
+        assert_array_equal(node["label"], shares)
 
 
 def test_max_features_is_read_as_scikit_learn_reads_it():
     settings = [None, "sqrt", "log2", 1, 1.0, 0.5, 0.001, np.int64(3)]
-    assert [features_to_try(setting, 57) for setting in settings] == [57, 7, 5, 1, 57, 28, 1, 3]
+    assert [features_offered(setting, 57) for setting in settings] == [57, 7, 5, 1, 57, 28, 1, 3]
 
 
 @pytest.mark.parametrize(
@@ -176,6 +226,23 @@ def test_a_bad_setting_is_named(name, value):
         DecisionTreeClassifier(**{name: value}).fit(np.eye(2), [0, 1])
 
 
-def test_too_many_rows_are_refused():
-    with pytest.raises(ValueError, match="at most 2,097,152"):
-        DecisionTreeRegressor().fit(np.zeros((2**21 + 1, 1)), np.zeros(2**21 + 1))
+@pytest.mark.parametrize(
+    "function, arguments, cause",
+    [
+        (gini_impurity, ([0, 0.5],), "whole numbers"),
+        (split_gain, ([0, 1, 1], [True, False]), "goes_left has shape"),
+        (split_gain, ([0, 1, 1], [0, 1, 2]), "goes_left contains 2"),
+        (grow_tree, ([[1], [2]], [0, 1], -1), "depth"),
+        (predict_with_tree, ({"label": 1}, [[np.nan]]), "finite"),
+        (regression_stump, ([3, 3], [1, 2]), "two different values"),
+    ],
+)
+def test_the_lessons_functions_refuse_bad_input(function, arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        function(*arguments)
+
+
+@pytest.mark.parametrize("method", ["get_depth", "get_n_leaves", "gain_by_feature"])
+def test_an_unfitted_tree_says_so(method):
+    with pytest.raises(ValueError, match="not fitted"):
+        getattr(DecisionTreeRegressor(), method)()
