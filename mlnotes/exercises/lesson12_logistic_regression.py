@@ -1,13 +1,12 @@
 """Lesson 12: the sigmoid, its gradient, counting mistakes, and the softmax."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy import exp
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.checking.exercise import Curve, Extreme, Function
 from mlnotes.exercises.inputs import SIZES, design, floats, nonzero
 from mlnotes.losses import sigmoid, softmax
@@ -20,22 +19,6 @@ def scores(rng: Generator) -> Iterator[Case]:
     for m in (4, 7):
         yield {"z": 2 * nonzero(rng, m)}
     yield {"z": (np.arange(-14, 15) + rng.uniform(0.1, 0.4)).round(2)}
-
-
-def with_base(base: float) -> Function:
-    return lambda z: 1 / (1 + base**-z)
-
-
-def below_zero(branch: Function) -> Function:
-    return lambda z: np.where(z >= 0, sigmoid(z), branch(z))
-
-
-def clipped(limit: float) -> Function:
-    return lambda z: sigmoid(np.clip(z, -limit, limit))
-
-
-def rounded(digits: int) -> Function:
-    return lambda z: sigmoid(z).round(digits)
 
 
 BRACKETS = "Division comes before addition, so the whole denominator needs brackets round it."
@@ -122,11 +105,16 @@ SIGMOID_SLIPS: list[tuple[str, str, Function]] = [
         "The curve is ½ too low everywhere. A score of 0 should give 0.5.",
         lambda z: sigmoid(z) - 0.5,
     ),
-    ("base_two", "The base of the power is 2. It should be e, as in np.exp.", with_base(2)),
-    ("base_ten", "The base of the power is 10. It should be e, as in np.exp.", with_base(10)),
     *(
-        (f"e_as_{base}", f"{base} is only roughly e. np.exp has all its digits.", with_base(base))
-        for base in (2.7, 2.71, 2.72, 2.718)
+        (name, advice, lambda z, base=base: 1 / (1 + base**-z))
+        for name, advice, base in [
+            ("base_two", "The base of the power is 2. It should be e, as in np.exp.", 2),
+            ("base_ten", "The base of the power is 10. It should be e, as in np.exp.", 10),
+            *(
+                (f"e_as_{e}", f"{e} is only roughly e. np.exp has all its digits.", e)
+                for e in (2.7, 2.71, 2.72, 2.718)
+            ),
+        ]
     ),
     (
         "times_for_power",
@@ -157,13 +145,13 @@ SIGMOID_SLIPS: list[tuple[str, str, Function]] = [
         "absolute value, or at the branch for positive z.",
         lambda z: sigmoid(-abs(z)),
     ),
-    ("negative_side_undivided", NEGATIVE, below_zero(exp)),
-    ("negative_side_mixed", NEGATIVE, below_zero(lambda z: exp(z) * sigmoid(z))),
-    ("negative_side_minus", NEGATIVE, below_zero(lambda z: exp(z) / (1 - exp(z)))),
+    ("negative_side_undivided", NEGATIVE, lambda z: np.where(z < 0, exp(z), sigmoid(z))),
+    ("negative_side_mixed", NEGATIVE, lambda z: np.where(z < 0, exp(z), 1) * sigmoid(z)),
+    ("negative_side_minus", NEGATIVE, lambda z: np.where(z < 0, 1 / (exp(-z) - 1), sigmoid(z))),
     (
         "negative_side_zero",
         "Negative scores give 0. They need the formula too: σ only ever comes close to 0.",
-        below_zero(np.zeros_like),
+        lambda z: sigmoid(z) * (z >= 0),
     ),
     (
         "zero_left_out",
@@ -177,11 +165,19 @@ SIGMOID_SLIPS: list[tuple[str, str, Function]] = [
         lambda z: sigmoid(z - z.max()),
     ),
     *(
-        (f"clipped_at_{n}", f"z is clipped at ±{n}, where the curve is not yet level.", clipped(n))
+        (
+            f"clipped_at_{n}",
+            f"z is clipped at ±{n}, where the curve is not yet level.",
+            lambda z, n=n: sigmoid(np.clip(z, -n, n)),
+        )
         for n in (1, 5, 6, 10)
     ),
     *(
-        (f"rounded_to_{n}", f"The result is rounded to {n} decimals. Keep them all.", rounded(n))
+        (
+            f"rounded_to_{n}",
+            f"The result is rounded to {n} decimals. Keep them all.",
+            lambda z, n=n: sigmoid(z).round(n),
+        )
         for n in (2, 3)
     ),
     (
@@ -238,11 +234,6 @@ def two_classes(rng: Generator) -> Iterator[Case]:
         yield {"X": design(rng, m, n), "y": y, "theta": (nonzero(rng, n) / 4).round(2)}
 
 
-def from_errors(errors: Callable[[Array, Array], Array]) -> Function:
-    """A gradient in which each example's error is `errors(score, y)`."""
-    return lambda X, y, theta: X.T @ errors(X @ theta, y) / len(y)
-
-
 NO_MEAN = "This is the sum over the examples. Divide by their number, m."
 REVERSED = "The error is the probability minus the label. The other way round points downhill."
 
@@ -261,24 +252,24 @@ LOGISTIC_GRADIENT = Exercise(
         Mistake(
             "no_sigmoid",
             "This is the gradient of linear regression. Turn each score into a probability first.",
-            from_errors(lambda z, y: z - y),
+            edited(logistic_gradient, sigmoid=lambda z: z),
         ),
         Mistake(
             "label_inside",
             "The label is subtracted inside the sigmoid. Take it from the probability afterwards.",
-            from_errors(lambda z, y: sigmoid(z - y)),
+            lambda X, y, theta: X.T @ sigmoid(X @ theta - y) / len(y),
         ),
-        Mistake("errors_reversed", REVERSED, from_errors(lambda z, y: y - sigmoid(z))),
-        Mistake("no_mean", NO_MEAN, from_errors(lambda z, y: len(y) * (sigmoid(z) - y))),
+        Mistake("errors_reversed", REVERSED, lambda *args: -logistic_gradient(*args)),
+        Mistake("no_mean", NO_MEAN, edited(logistic_gradient, {" / len(y)": ""})),
         Mistake(
             "signed_labels",
             "This formula is for labels of −1 and +1. Here they are 0 and 1.",
-            from_errors(lambda z, y: -y * sigmoid(-y * z)),
+            lambda X, y, theta: -X.T @ (y * sigmoid(-y * (X @ theta))) / len(y),
         ),
         Mistake(
             "decisions",
             "The errors come from 0/1 decisions. Use the probabilities themselves.",
-            from_errors(lambda z, y: (z >= 0) - y),
+            edited(logistic_gradient, sigmoid=lambda z: z >= 0),
         ),
         Mistake(
             "features_left_out",
@@ -286,7 +277,9 @@ LOGISTIC_GRADIENT = Exercise(
             lambda X, y, theta: np.full(len(theta), np.mean(sigmoid(X @ theta) - y)),
         ),
     ],
-    also_right=from_errors(lambda z, y: (1 - 2 * y) / (1 + exp((2 * y - 1) * z))),
+    also_right=lambda X, y, theta: np.mean(
+        [-sign * x / (1 + exp(sign * x @ theta)) for x, sign in zip(X, 2 * y - 1)], axis=0
+    ),
 )
 
 
@@ -363,11 +356,6 @@ def predicted_labels(rng: Generator) -> Iterator[Case]:
         yield {"y": floats(cell // 3), "predictions": floats(cell % 3), "label": label}
 
 
-def unguarded(y: Vector, predictions: Vector, label: int) -> tuple[float, float]:
-    hits = np.sum((y == label) & (predictions == label))
-    return hits / np.sum(predictions == label), hits / np.sum(y == label)
-
-
 def random_labels(rng: Generator) -> Iterator[Case]:
     cell = rng.permutation(np.repeat(np.arange(4), rng.integers(1, 13, 4)))
     yield {"y": floats(cell // 2), "predictions": floats(cell % 2), "label": int(rng.integers(2))}
@@ -400,7 +388,11 @@ PRECISION_AND_RECALL = Exercise(
             "The positive class is always 1. Compare with the label that is passed in.",
             lambda y, predictions, label: precision_and_recall(y, predictions, 1),
         ),
-        Mistake("share_of_nothing", "This divides 0 by 0. A share of nothing is 0.", unguarded),
+        Mistake(
+            "share_of_nothing",
+            "This divides 0 by 0. A share of nothing is 0.",
+            lambda y, p, label: tuple(np.mean(a[b == label] == label) for a, b in [(y, p), (p, y)]),
+        ),
         Mistake(
             "all_right_answers",
             "The hits include right answers about other classes. A hit is flagged as label and "
@@ -418,10 +410,6 @@ def score_tables(rng: Generator) -> Iterator[Case]:
     yield {"scores": floats([[2, 1, 0], [1, 1, 1]])}
     for m, k in [(3, 3), (5, 2), (4, 6)]:
         yield {"scores": nonzero(rng, m * k).reshape(m, k)}
-
-
-def shares(values: Matrix, axis: int | None = 1) -> Matrix:
-    return values / values.sum(axis=axis, keepdims=True)
 
 
 SOFTMAX = Exercise(
@@ -446,12 +434,12 @@ SOFTMAX = Exercise(
         Mistake(
             "whole_table",
             "The whole table sums to 1. Each row should: sum with axis=1 and keepdims=True.",
-            lambda s: shares(exp(s), None),
+            lambda s: exp(s) / exp(s).sum(),
         ),
         Mistake(
             "down_the_columns",
             "Each column sums to 1. It is each row, one example, that should: use axis=1.",
-            lambda s: shares(exp(s), 0),
+            lambda s: exp(s) / exp(s).sum(axis=0),
         ),
         Mistake(
             "no_keepdims",
@@ -464,7 +452,11 @@ SOFTMAX = Exercise(
             "The largest score gets the smallest share. Unlike the sigmoid, this has no minus.",
             lambda s: softmax(-s),
         ),
-        Mistake("no_exponential", "Take the exponentials before the shares.", shares),
+        Mistake(
+            "no_exponential",
+            "Take the exponentials before the shares.",
+            lambda s: s / s.sum(axis=1, keepdims=True),
+        ),
         Mistake(
             "total_of_scores",
             "Divide by the total of the exponentials, not by the total of the scores.",
@@ -500,18 +492,22 @@ SOFTMAX_GRADIENT = Exercise(
         """,
     ),
     mistakes=[
-        Mistake("no_softmax", "Turn the scores into probabilities.", from_errors(np.subtract)),
+        Mistake(
+            "no_softmax",
+            "Turn the scores into probabilities.",
+            edited(softmax_gradient, softmax=lambda scores: scores),
+        ),
         Mistake(
             "sigmoid_for_softmax",
             "The sigmoid treats each class alone. Use the softmax, so that they share 1.",
-            from_errors(lambda Z, Y: sigmoid(Z) - Y),
+            edited(softmax_gradient, softmax=sigmoid),
         ),
-        Mistake("errors_reversed", REVERSED, from_errors(lambda Z, Y: Y - softmax(Z))),
-        Mistake("no_mean", NO_MEAN, from_errors(lambda Z, Y: len(Y) * (softmax(Z) - Y))),
+        Mistake("errors_reversed", REVERSED, lambda *args: -softmax_gradient(*args)),
+        Mistake("no_mean", NO_MEAN, edited(softmax_gradient, {" / len(Y)": ""})),
         Mistake(
             "divided_by_entries",
             "This divides by m times k, the size of Y. Divide by its number of rows.",
-            from_errors(lambda Z, Y: (softmax(Z) - Y) / Y.shape[1]),
+            edited(softmax_gradient, {"len(Y)": "Y.size"}),
         ),
     ],
     also_right=lambda X, Y, T: np.mean(X[:, :, None] * (softmax(X @ T) - Y)[:, None], axis=0),

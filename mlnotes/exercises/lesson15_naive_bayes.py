@@ -1,16 +1,22 @@
 """Lesson 15: Bayes' rule, counting with smoothing, and adding up evidence in logarithms."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy import exp, log
 from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import floats
-from mlnotes.models.naive_bayes import bernoulli_log_joint, class_priors, smoothed_likelihoods
+from mlnotes.models.naive_bayes import (
+    bayes_rule,
+    bernoulli_log_joint,
+    class_priors,
+    log_posterior,
+    smoothed_likelihoods,
+    word_pushes,
+)
 
 
 def labelled(rng: Generator, k: int) -> Vector:
@@ -67,11 +73,6 @@ CLASS_PRIORS = Exercise(
 )
 
 
-def bayes_rule(priors: Vector, likelihoods: Vector) -> Vector:
-    """Each class's share of prior × likelihood."""
-    return priors * likelihoods / (priors @ likelihoods)
-
-
 def clues(rng: Generator) -> Iterator[Case]:
     yield {"priors": floats([0.6, 0.4]), "likelihoods": floats([0.1, 0.5])}
     for counts in ([7, 3], [2, 5, 3], [1, 4, 2, 3]):
@@ -119,11 +120,6 @@ def mailboxes(rng: Generator) -> Iterator[Case]:
         yield {"X": bits(rng, len(y), n), "y": y, "alpha": alpha}
 
 
-def counting(share: Callable[[Matrix, int, float], Vector]) -> Function:
-    """Likelihoods made by `share(one class's rows, all the rows' count, alpha)`."""
-    return lambda X, y, alpha: [share(X[y == c], len(y), alpha) for c in np.unique(y)]
-
-
 SMOOTHED_LIKELIHOODS = Exercise(
     smoothed_likelihoods,
     cases=mailboxes,
@@ -142,42 +138,42 @@ SMOOTHED_LIKELIHOODS = Exercise(
         Mistake(
             "not_smoothed",
             "These are the plain shares. Add the imaginary emails, above and below the line.",
-            counting(lambda rows, m, a: rows.mean(0)),
+            lambda X, y, alpha: smoothed_likelihoods(X, y, 0),
         ),
         Mistake(
             "one_alpha_below",
             "The denominator needs 2α: α imaginary emails with the word, and α without it.",
-            counting(lambda rows, m, a: (rows.sum(0) + a) / (len(rows) + a)),
+            edited(smoothed_likelihoods, {"2 * alpha": "alpha"}),
         ),
         Mistake(
             "numerator_only",
             "The imaginary emails are in the count but not in the total. Add 2α to that.",
-            counting(lambda rows, m, a: (rows.sum(0) + a) / len(rows)),
+            edited(smoothed_likelihoods, {" + 2 * alpha": ""}),
         ),
         Mistake(
             "divided_by_all",
             "This divides by all the emails. A likelihood is a share of one class's emails.",
-            counting(lambda rows, m, a: (rows.sum(0) + a) / (m + 2 * a)),
+            edited(smoothed_likelihoods, {"len(rows)": "len(X)"}),
         ),
         Mistake(
             "alpha_for_each_word",
             "The denominator adds α for every word. It needs 2α: a word is present or absent.",
-            counting(lambda rows, m, a: (rows.sum(0) + a) / (len(rows) + rows.shape[1] * a)),
+            edited(smoothed_likelihoods, {"2 * alpha": "X.shape[1] * alpha"}),
         ),
         Mistake(
             "alpha_ignored",
             "This always adds 1 and 2. Use the alpha that is passed in.",
-            counting(lambda rows, m, a: (rows.sum(0) + 1) / (len(rows) + 2)),
+            lambda X, y, alpha: smoothed_likelihoods(X, y, 1),
         ),
         Mistake(
             "no_brackets",
             "Only α is divided. The numerator and the denominator each need brackets.",
-            counting(lambda rows, m, a: rows.sum(0) + a / len(rows) + 2 * a),
+            edited(smoothed_likelihoods, {"alpha) / (len(rows)": "alpha / len(rows)"}),
         ),
         Mistake(
             "words_pooled",
             "All the words are counted together. Keep a count for each column: axis=0.",
-            counting(lambda rows, m, a: (rows.sum() + a) / (len(rows) + 2 * a)),
+            edited(smoothed_likelihoods, {"axis=0": ""}),
         ),
         Mistake(
             "first_two_classes",
@@ -185,7 +181,9 @@ SMOOTHED_LIKELIHOODS = Exercise(
             lambda X, y, alpha: smoothed_likelihoods(X, y, alpha)[:2],
         ),
     ],
-    also_right=counting(lambda rows, m, a: 1 - ((1 - rows).sum(0) + a) / (len(rows) + a + a)),
+    also_right=lambda X, y, a: [
+        ((y == c) @ X + a) / (sum(y == c) + a + a) for c in range(max(y) + 1)
+    ],
 )
 
 TWO_WORDS = [[0.1, 0.2], [0.5, 0.6]]
@@ -219,17 +217,17 @@ BERNOULLI_LOG_JOINT = Exercise(
         Mistake(
             "prior_missing",
             "The priors play no part. Add their logarithms.",
-            lambda X, priors, p: bernoulli_log_joint(X, priors, p) - log(priors),
+            edited(bernoulli_log_joint, {"np.log(priors) + ": ""}),
         ),
         Mistake(
             "prior_not_logged",
             "The priors are added as they are. They need a logarithm, like every other factor.",
-            lambda X, priors, p: bernoulli_log_joint(X, priors, p) - log(priors) + priors,
+            edited(bernoulli_log_joint, {"np.log(priors)": "priors"}),
         ),
         Mistake(
             "prior_multiplied",
             "The log of the prior multiplies the rest. Logarithms are added.",
-            lambda X, priors, p: (bernoulli_log_joint(X, priors, p) - log(priors)) * log(priors),
+            edited(bernoulli_log_joint, {"+ present + absent": "* (present + absent)"}),
         ),
         Mistake(
             "one_minus_log",
@@ -249,16 +247,11 @@ BERNOULLI_LOG_JOINT = Exercise(
         Mistake(
             "prior_for_each_word",
             "The prior's term is added for every word. Add it once, outside the sum.",
-            lambda X, priors, p: bernoulli_log_joint(X, priors, p) + (X.shape[1] - 1) * log(priors),
+            edited(bernoulli_log_joint, {"np.log(priors)": "X.shape[1] * np.log(priors)"}),
         ),
     ],
     also_right=lambda X, priors, p: [log(priors * np.where(x, p, 1 - p).prod(1)) for x in X],
 )
-
-
-def log_posterior(log_joint: Matrix) -> Matrix:
-    """Each row, less the logarithm of the sum of its exponentials."""
-    return log_joint - np.logaddexp.reduce(log_joint, axis=1, keepdims=True)
 
 
 def log_joints(rng: Generator) -> Iterator[Case]:
@@ -266,24 +259,6 @@ def log_joints(rng: Generator) -> Iterator[Case]:
     for m, k, level in [(3, 3, 0), (4, 2, -1000)]:
         yield {"log_joint": level - rng.uniform(1, 6, (m, k)).round(1)}
     yield {"log_joint": floats([[-2, -3, -1], [-1002, -1001, -2000]])}
-
-
-def shifted(shift: Callable[[Matrix], Matrix | float]) -> Function:
-    def posterior(log_joint: Matrix) -> Matrix:
-        scores = log_joint - shift(log_joint)
-        return scores - log(exp(scores).sum(axis=1, keepdims=True))
-
-    return posterior
-
-
-def with_total(total: Function) -> Function:
-    """The shifted rows, less `total(their exponentials)`."""
-
-    def posterior(log_joint: Matrix) -> Matrix:
-        scores = log_joint - log_joint.max(axis=1, keepdims=True)
-        return scores - total(exp(scores))
-
-    return posterior
 
 
 UNDERFLOW = "The exponentials of very negative numbers round to 0."
@@ -304,7 +279,7 @@ LOG_POSTERIOR = Exercise(
         Mistake(
             "not_shifted",
             f"{UNDERFLOW} Subtract each row's largest entry first.",
-            shifted(lambda scores: 0),
+            edited(log_posterior, {" - log_joint.max(axis=1, keepdims=True)": ""}),
         ),
         Mistake(
             "not_shifted_before_dividing",
@@ -314,7 +289,7 @@ LOG_POSTERIOR = Exercise(
         Mistake(
             "one_shift_for_all",
             f"{UNDERFLOW} One shift cannot suit every row: take each row's own largest entry.",
-            shifted(np.max),
+            edited(log_posterior, {"max(axis=1, keepdims=True)": "max()"}),
         ),
         Mistake(
             "log_of_softmax",
@@ -340,22 +315,16 @@ LOG_POSTERIOR = Exercise(
         Mistake(
             "total_not_logged",
             "The total itself is subtracted. Subtract its logarithm.",
-            with_total(lambda powers: powers.sum(axis=1, keepdims=True)),
+            edited(log_posterior, {"np.log": ""}),
         ),
         Mistake(
             "one_total_for_all",
             "The total runs over the whole table. Sum each row: axis=1 and keepdims=True.",
-            with_total(lambda powers: log(powers.sum())),
+            edited(log_posterior, {"sum(axis=1, keepdims=True)": "sum()"}),
         ),
     ],
-    also_right=shifted(lambda scores: scores.max(axis=1)[:, None] - 1),
+    also_right=lambda s: s - np.logaddexp.reduce(s, axis=1, keepdims=True),
 )
-
-
-def word_pushes(email: Vector, likelihoods: Matrix) -> Vector:
-    """What each word, present or absent, adds to the log-odds of class 1."""
-    ham, spam = np.where(email == 1, likelihoods, 1 - likelihoods)
-    return log(spam / ham)
 
 
 def single_emails(rng: Generator) -> Iterator[Case]:

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.linalg import inv
 from numpy.random import Generator
 
-from mlnotes.arrays import Matrix, Vector
-from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import SIZES, design, floats, nonzero
-from mlnotes.models.bayesian import beta_update, posterior, predictive_variance
+from mlnotes.models.bayesian import (
+    beta_update,
+    chance_of_next,
+    interval_coverage,
+    posterior,
+    predictive_interval,
+    predictive_variance,
+)
 
 
 def trials(rng: Generator) -> Iterator[Case]:
@@ -55,12 +60,6 @@ BETA_UPDATE = Exercise(
     ],
     also_right=lambda a, b, outcomes: (a + list(outcomes).count(1), b + list(outcomes).count(0)),
 )
-
-
-def chance_of_next(a: float, b: float, outcomes: Vector) -> float:
-    """The chance that the next outcome is 1: the mean of the Beta belief, once it is updated."""
-    a, b = beta_update(a, b, outcomes)
-    return a / (a + b)
 
 
 CHANCE_OF_NEXT = Exercise(
@@ -118,15 +117,6 @@ def evidence(rng: Generator) -> Iterator[Case]:
         yield data | {"prior_precision": float(prior), "noise_precision": float(noise)}
 
 
-def believing(covariance: Function) -> Function:
-    """A posterior whose S is `covariance(XᵀX, I, the prior's precision, the noise's)`."""
-    return lambda X, y, p, q: (..., covariance(X.T @ X, np.eye(X.shape[1]), p, q))
-
-
-def spared(eye: Matrix) -> Matrix:
-    return eye * (np.arange(len(eye)) > 0)
-
-
 POSTERIOR = Exercise(
     posterior,
     results=("mean", "covariance"),
@@ -150,38 +140,41 @@ POSTERIOR = Exercise(
         Mistake(
             "not_inverted",
             "The second result is the precision, pI + qXᵀX. The covariance is its inverse.",
-            believing(lambda G, eye, p, q: p * eye + q * G),
+            lambda X, y, p, q: (..., np.linalg.inv(posterior(X, y, p, q)[1])),
         ),
         Mistake(
             "inverted_by_entry",
             "1 / A and A ** -1 divide entry by entry. A matrix's inverse is np.linalg.inv(A).",
-            believing(lambda G, eye, p, q: 1 / (p * eye + q * G)),
+            lambda X, y, p, q: (..., 1 / (p * np.eye(X.shape[1]) + q * X.T @ X)),
         ),
         Mistake(
             "no_identity",
             "prior_precision is added to every entry. Multiply it by np.eye(n), so that it lands "
             "only on the diagonal.",
-            believing(lambda G, eye, p, q: inv(p + q * G)),
+            lambda X, y, p, q: (..., np.linalg.inv(p + q * X.T @ X)),
         ),
         Mistake(
             "precisions_swapped",
             "The precisions have changed places. The prior's goes with I, the noise's with XᵀX.",
-            believing(lambda G, eye, p, q: inv(q * eye + p * G)),
+            lambda X, y, p, q: (..., posterior(X, y, q, p)[1]),
         ),
         Mistake(
             "no_noise_precision",
             "In the covariance, XᵀX is not multiplied by noise_precision.",
-            believing(lambda G, eye, p, q: inv(p * eye + G)),
+            lambda X, y, p, q: (..., posterior(X, y, p, 1)[1]),
         ),
         Mistake(
             "variances_used",
             "The precisions are divided by. They are 1 / variance already: multiply by them.",
-            believing(lambda G, eye, p, q: inv(eye / p + G / q)),
+            lambda X, y, p, q: (..., posterior(X, y, 1 / p, 1 / q)[1]),
         ),
         Mistake(
             "intercept_spared",
             "The first parameter is left out of the prior, as in ridge. Here all of them have one.",
-            believing(lambda G, eye, p, q: inv(p * spared(eye) + q * G)),
+            lambda X, y, p, q: (
+                ...,
+                np.linalg.inv(np.diag([0] + [p] * len(X.T[1:])) + q * X.T @ X),
+            ),
         ),
     ],
     also_right=lambda X, y, p, q: (
@@ -200,10 +193,6 @@ def beliefs(rng: Generator) -> Iterator[Case]:
         yield {"X": design(rng, m, n), "noise_precision": noise} | belief
 
 
-def doubt(X: Matrix, S: Matrix) -> Vector:
-    return np.einsum("ij,jk,ik->i", X, S, X)
-
-
 PREDICTIVE_VARIANCE = Exercise(
     predictive_variance,
     cases=beliefs,
@@ -216,12 +205,12 @@ PREDICTIVE_VARIANCE = Exercise(
         Mistake(
             "no_noise",
             "This is the doubt about the line alone. A new example also has noise: add 1 / q.",
-            lambda X, S, q: doubt(X, S),
+            edited(predictive_variance, {" + 1 / noise_precision": ""}),
         ),
         Mistake(
             "precision_added",
             "The noise's precision is added. Its variance is 1 / noise_precision.",
-            lambda X, S, q: doubt(X, S) + q,
+            lambda X, S, q: predictive_variance(X, S, 1 / q),
         ),
         Mistake(
             "every_pair",
@@ -238,39 +227,21 @@ PREDICTIVE_VARIANCE = Exercise(
         Mistake(
             "root_taken",
             "This is the standard deviation. Return the variance.",
-            lambda X, S, q: np.sqrt(doubt(X, S) + 1 / q),
+            lambda X, S, q: np.sqrt(predictive_variance(X, S, q)),
         ),
         Mistake(
             "precision_squared",
             "This adds 1 / q². The noise's variance is 1 / q, with no square.",
-            lambda X, S, q: doubt(X, S) + 1 / q**2,
+            lambda X, S, q: predictive_variance(X, S, q**2),
         ),
         Mistake(
             "all_divided",
             "The doubt about the line is divided by q too. Only the 1 is.",
-            lambda X, S, q: (doubt(X, S) + 1) / q,
+            lambda X, S, q: predictive_variance(X, S, 1) / q,
         ),
     ],
     also_right=lambda X, S, q: np.diag(X @ S @ X.T) + 1 / q,
 )
-
-
-def predictive_interval(
-    X: Matrix, mean: Vector, covariance: Matrix, noise_precision: float
-) -> tuple[Vector, Vector]:
-    """For each row, the prediction minus and plus two standard deviations."""
-    reach = 2 * np.sqrt(predictive_variance(X, covariance, noise_precision))
-    return X @ mean - reach, X @ mean + reach
-
-
-def reaching(reach: Function) -> Function:
-    """An interval that extends `reach(the predictive variance, the noise's)` to either side."""
-
-    def interval(X: Matrix, mean: Vector, S: Matrix, q: float) -> tuple:
-        half = reach(doubt(X, S) + 1 / q, 1 / q)
-        return X @ mean - half, X @ mean + half
-
-    return interval
 
 
 PREDICTIVE_INTERVAL = Exercise(
@@ -290,36 +261,33 @@ PREDICTIVE_INTERVAL = Exercise(
         Mistake(
             "no_root",
             "The reach is twice the variance. Take the square root first.",
-            reaching(lambda variance, noise: 2 * variance),
+            edited(predictive_interval, {"np.sqrt": ""}),
         ),
         Mistake(
             "one_deviation",
             "The interval reaches one standard deviation to each side. It should reach two.",
-            reaching(lambda variance, noise: variance**0.5),
+            edited(predictive_interval, {"2 * ": ""}),
         ),
         Mistake(
             "two_under_root",
             "The 2 is under the square root. Take the root, then double it.",
-            reaching(lambda variance, noise: (2 * variance) ** 0.5),
+            edited(predictive_interval, {"2 * np.sqrt(": "np.sqrt(2 * "}),
         ),
         Mistake(
             "exact_quantile",
             "1.96 is the exact figure for 95%, but this exercise asks for a round 2.",
-            reaching(lambda variance, noise: 1.96 * variance**0.5),
+            edited(predictive_interval, {"2 * ": "1.96 * "}),
         ),
         Mistake(
             "noise_only",
             "The reach counts only the noise. Use the whole predictive variance.",
-            reaching(lambda variance, noise: 2 * noise**0.5),
+            lambda X, mean, S, q: predictive_interval(X, mean, 0 * S, q),
         ),
     ],
-    also_right=reaching(lambda variance, noise: np.sqrt(4 * variance)),
+    also_right=lambda X, mean, S, q: [
+        [x @ mean + side * (x @ S @ x + 1 / q) ** 0.5 for x in X] for side in (-2, 2)
+    ],
 )
-
-
-def interval_coverage(y: Vector, low: Vector, high: Vector) -> float:
-    """The share of the labels that lie in their intervals, ends included."""
-    return float(np.mean((low <= y) & (y <= high)))
 
 
 def intervals(rng: Generator) -> Iterator[Case]:

@@ -1,64 +1,80 @@
-"""Bayesian models: a belief about the parameters, narrowed by each example."""
+"""Bayesian models (lesson 16): a belief about the parameters, narrowed by each example."""
 
 import warnings
 from typing import Any
 
 import numpy as np
+from scipy.optimize import minimize_scalar
+from sklearn.exceptions import ConvergenceWarning
 
-from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, true_or_false
-from mlnotes.models.algebra import centered
+from mlnotes.arrays import (
+    Matrix,
+    Vector,
+    at_least,
+    expects,
+    optional,
+    positive,
+    true_or_false,
+    zeros_and_ones,
+)
+from mlnotes.models.base import checks_new_rows
 from mlnotes.models.linear import LinearModel
-from mlnotes.models.old_base import ConvergenceWarning, optional
-
-HAIR = 1e-12  # keeps a precision finite when the fit is perfect, or there is nothing to fit
 
 
-@expects(a=positive, b=positive, outcomes="m")
+@expects(a=positive, b=positive, outcomes=zeros_and_ones)
 def beta_update(a: float, b: float, outcomes: Vector) -> tuple[float, float]:
     """The Beta(a, b) belief about a chance, after these outcomes: ones add to a, zeros to b."""
-    if (wrong := (outcomes != 0) & (outcomes != 1)).any():
-        raise ValueError(f"outcomes contains {outcomes[wrong][0]:g}; expected only 0 and 1.")
-    return a + float(outcomes.sum()), b + float((1 - outcomes).sum())
+    ones = int(np.sum(outcomes))
+    return a + ones, b + len(outcomes) - ones
+
+
+@expects(a=positive, b=positive, outcomes=zeros_and_ones)
+def chance_of_next(a: float, b: float, outcomes: Vector) -> float:
+    """The chance that the next outcome is 1: the mean of the updated belief."""
+    a, b = beta_update(a, b, outcomes)
+    return a / (a + b)
 
 
 @expects(X="m n", y="m", prior_precision=positive, noise_precision=positive)
 def posterior(
     X: Matrix, y: Vector, prior_precision: float, noise_precision: float
 ) -> tuple[Vector, Matrix]:
-    """The mean and the covariance S of the belief about θ. A precision is 1 / variance.
-
-    S = (prior_precision · I + noise_precision · XᵀX)⁻¹, and the mean is noise_precision · SXᵀy.
-    """
-    # The prior counts as one made-up example for each parameter, which says that it is zero.
-    # Then QR gives RᵀR = S⁻¹ without forming XᵀX, and the mean is a least-squares fit.
-    n = X.shape[1]
-    seen = noise_precision**0.5 * np.column_stack([X, y])
-    triangle = _triangle(np.vstack([seen, prior_precision**0.5 * np.eye(n, n + 1)]))
-    root = np.linalg.inv(triangle[:n, :n])
-    return root @ triangle[:n, n], root @ root.T
+    """The belief about θ: its mean, qSXᵀy, and its covariance, S = (pI + qXᵀX)⁻¹."""
+    precision = prior_precision * np.eye(X.shape[1]) + noise_precision * (X.T @ X)
+    covariance = np.linalg.inv(precision)
+    return noise_precision * (covariance @ (X.T @ y)), covariance
 
 
 @expects(X="m n", covariance="n n", noise_precision=positive)
 def predictive_variance(X: Matrix, covariance: Matrix, noise_precision: float) -> Vector:
-    """For each row x, the doubt about θ plus the noise: xᵀSx + 1 / noise_precision."""
-    return np.maximum((X @ covariance * X).sum(axis=1), 0) + 1 / noise_precision
+    """For each row x, the doubt about the line plus the noise: xᵀSx + 1/q."""
+    return np.sum((X @ covariance) * X, axis=1) + 1 / noise_precision
 
 
-def _triangle(table: Matrix) -> Matrix:
-    """The R of QR: the same sums of squares and products, in fewer rows."""
-    return np.asarray(np.linalg.qr(table, mode="r"))
+@expects(X="m n", mean="n", covariance="n n", noise_precision=positive)
+def predictive_interval(
+    X: Matrix, mean: Vector, covariance: Matrix, noise_precision: float
+) -> tuple[Vector, Vector]:
+    """For each row, the prediction minus and plus two standard deviations."""
+    reach = 2 * np.sqrt(predictive_variance(X, covariance, noise_precision))
+    return X @ mean - reach, X @ mean + reach
+
+
+@expects(y="m", low="m", high="m")
+def interval_coverage(y: Vector, low: Vector, high: Vector) -> float:
+    """The share of the labels that lie in their intervals, ends included."""
+    return float(np.mean((low <= y) & (y <= high)))
 
 
 class BayesianLinearRegression(LinearModel):
     """Linear regression that says how sure it is: `predict(X, return_std=True)`.
 
-    The weights have a Gaussian prior around zero, and the intercept a flat one. A precision that
-    is left out is learned, as the one that makes the data likeliest. As in scikit-learn's
-    BayesianRidge, `lambda_` is then the prior's, `alpha_` the noise's, and `sigma_` the covariance
-    of `coef_`. The mean is that of `Ridge(alpha=lambda_ / alpha_)`.
+    The weights have a prior around zero, and the intercept a flat one. A precision that is left
+    out is learned. The names are those of scikit-learn's BayesianRidge: `lambda_` is the prior's
+    precision p, `alpha_` is the noise's q, and `sigma_` is the covariance S of `coef_`.
     """
 
-    _rules = {
+    rules = {
         "prior_precision": optional(positive),
         "noise_precision": optional(positive),
         "fit_intercept": true_or_false,
@@ -81,57 +97,69 @@ class BayesianLinearRegression(LinearModel):
         self.tol = tol
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        X, self.X_offset_ = centered(X, self.fit_intercept)
-        table = _triangle(np.column_stack([X, y]))
-        R, Qty = table[:, :-1], table[:, -1]
-        self.lambda_, self.alpha_ = self._precisions(R, Qty, len(y))
-        mean, self.sigma_ = posterior(R, Qty, self.lambda_, self.alpha_)
-        self.offset_variance_ = 1 / (self.alpha_ * len(y)) if self.fit_intercept else 0.0
-        return mean
-
-    def _precisions(self, X: Matrix, y: Vector, m: int) -> tuple[float, float]:
-        """The precisions of the prior and of the noise, by MacKay's (1992) updates."""
-        U, lengths, _ = np.linalg.svd(X, full_matrices=False)
-        along = y @ U  # y along each of the data's axes
-        unexplained = np.sum((y - U @ along) ** 2)
-
-        # Start wide: y could be all noise, or all the work of the column in the smallest units.
-        y_size, x_sizes = (y @ y) / m or 1.0, (X**2).sum(axis=0) / m
-        x_sizes = x_sizes[x_sizes > 0] if x_sizes.any() else np.ones(1)
-        prior = self.prior_precision or x_sizes.min() / y_size
-        noise = self.noise_precision or 1 / y_size
-        if self.fit_intercept and X.shape[1] >= m - 1:
-            m -= 1  # centring used a row up; counting it would take a perfect fit for no noise
-
-        before = np.inf
-        for k in range(self.max_iter):
-            self.n_iter_ = k + 1
-            spread = prior + noise * lengths**2
-            trust = noise * lengths**2 / spread  # on each axis: 0 keeps the prior, 1 the data
-            if np.abs(trust - before).max() < self.tol:
-                break
-            before, used = trust, trust.sum()
-            weights = np.sum((noise * lengths * along / spread) ** 2)
-            errors = np.sum((prior * along / spread) ** 2) + unexplained
-            least_weights = HAIR * y_size / x_sizes.max()
-            prior = self.prior_precision or (used + HAIR) / (weights + least_weights)
-            noise = self.noise_precision or (max(m - used, 0) + HAIR) / (errors + HAIR * y_size)
+        m, n = X.shape
+        # X = rotated @ axes.T: the same examples on other axes, where the columns are orthogonal.
+        directions, lengths, axes = np.linalg.svd(X, full_matrices=m < n)
+        rotated, self.axes_ = np.zeros((m, n)), axes.T
+        rotated[:, : len(lengths)] = directions * lengths  # m examples fill at most m axes
+        if self.prior_precision and self.noise_precision:
+            self.lambda_, self.alpha_, self.n_iter_ = self.prior_precision, self.noise_precision, 0
         else:
+            self.lambda_, self.alpha_ = self._precisions(rotated, y)
+        mean, self.rotated_sigma_ = posterior(rotated, y, self.lambda_, self.alpha_)
+        self.sigma_ = self.axes_ @ self.rotated_sigma_ @ self.axes_.T
+        self.offset_variance_ = 1 / (self.alpha_ * m) if self.fit_intercept else 0.0
+        return self.axes_ @ mean
+
+    def _precisions(self, X: Matrix, y: Vector) -> tuple[float, float]:
+        """The p and q that make the data most probable, for an X with orthogonal columns."""
+        m, n = X.shape
+        if self.fit_intercept and n >= m - 1:
+            m = max(m - 1, 1)  # the intercept uses up an example, and the weights need all the rest
+        squares, products = np.sum(X**2, axis=0), X.T @ y  # the diagonal of XᵀX, and Xᵀy
+        x_squares, y_squares = squares.max() or 1, y @ y
+
+        def ridge_sum(lam: float) -> float:
+            """Squared errors + λ × squared weights, at the weights that make it least."""
+            least = y_squares - np.sum(products**2 / (squares + lam))
+            return max(least, 1e-12 * (y_squares or 1))  # a perfect fit would make q infinite
+
+        def noise_precision(lam: float) -> float:
+            if self.prior_precision:
+                return self.prior_precision / lam
+            return self.noise_precision or m / ridge_sum(lam)
+
+        def cost(power: float) -> float:
+            """−2 log(evidence), apart from a constant."""
+            lam = x_squares * 10.0**power  # λ matters only beside the size of XᵀX
+            q = noise_precision(lam)
+            return q * ridge_sum(lam) + np.sum(np.log(1 + squares / lam)) - m * np.log(q)
+
+        # The cost can have several dips, so try each power of ten, then search around the best.
+        roughly = min(range(-35, 13), key=cost)
+        options = {"maxiter": self.max_iter, "xatol": self.tol}
+        result = minimize_scalar(cost, bounds=(roughly - 1, roughly + 1), options=options)
+        if not result.success:
             warnings.warn(
-                f"BayesianLinearRegression did not converge in max_iter = {self.max_iter} rounds. "
+                f"BayesianLinearRegression did not converge in max_iter = {self.max_iter} steps. "
                 "Raise max_iter, or give prior_precision and noise_precision.",
                 ConvergenceWarning,
-                stacklevel=5,
+                stacklevel=6,
             )
-        return float(prior), float(noise)
+        lam, self.n_iter_ = x_squares * 10.0**result.x, result.nit
+        q = noise_precision(lam)
+        return self.prior_precision or float(lam * q), float(q)
 
+    @checks_new_rows
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The mean prediction for each row, and if asked the standard deviation of a new y there.
 
-        That counts the noise, the doubt about the weights and the doubt about the intercept.
+        That counts the noise, the doubt about the weights, and the doubt about the intercept,
+        which is the variance of a mean of m noisy labels.
         """
         mean = super().predict(X)
         if not return_std:
             return mean
-        variance = predictive_variance(self._checked(X) - self.X_offset_, self.sigma_, self.alpha_)
+        rotated = (X - self.X_offset_) @ self.axes_
+        variance = predictive_variance(rotated, self.rotated_sigma_, self.alpha_)
         return mean, np.sqrt(variance + self.offset_variance_)

@@ -1,77 +1,123 @@
-"""Linear regression: plain, with an L2 penalty (ridge), and with an L1 penalty (lasso)."""
+"""Linear regression: plain (lesson 07), and with the penalties of ridge and the lasso (10)."""
 
 import warnings
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes.arrays import Matrix, Vector, at_least, not_negative, positive, true_or_false
-from mlnotes.least_squares import normal_equation
-from mlnotes.models.algebra import Compact, centered, damped
-from mlnotes.models.old_base import ConvergenceWarning, Regressor
+from mlnotes.cost import compute_cost
+from mlnotes.least_squares import normal_equation, residual_products
+from mlnotes.models.base import Regressor, checks_new_rows, checks_training_data
 from mlnotes.models.progress import progress
 from mlnotes.regularization import ridge_solve, soft_threshold
-from mlnotes.scaling import column_means
+from mlnotes.scaling import column_means, is_constant
 
 
 class LinearModel(Regressor):
-    """A model that predicts `X @ coef_ + intercept_`.
+    """A model that predicts `X @ coef_ + intercept_`. Each kind finds its `_weights` its own way.
 
-    The best line passes through the means, so the weights are fitted to centred data and the
-    intercept follows from them. That also keeps it out of any penalty.
+    The residuals of the best fit add up to zero, so it passes through the means. The weights are
+    therefore fitted to data with the means taken off, and the intercept follows from them.
     """
 
     fit_intercept: bool
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        y_mean = column_means(y) if self.fit_intercept else 0.0
-        self.coef_ = self._weights(X, y - y_mean)
-        self.intercept_ = float(y_mean - X.mean(axis=0) @ self.coef_) if self.fit_intercept else 0.0
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> Self:
+        """Learn `coef_` and `intercept_`."""
+        X = np.asfortranarray(X)  # the same table, stored so that work on its columns is quick
+        self.X_offset_, y_offset = np.zeros(X.shape[1]), 0.0
+        if self.fit_intercept:
+            self.X_offset_, y_offset = column_means(X), column_means(y)
+            X = (X - self.X_offset_) * ~is_constant(X)  # or its rounding errors would get a weight
+        self.coef_ = self._weights(X, y - y_offset)
+        self.intercept_ = float(y_offset - self.X_offset_ @ self.coef_)
+        return self
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
         raise NotImplementedError
 
+    @checks_new_rows
     def predict(self, X: Any) -> Vector:
         """One prediction for each row of X."""
-        return self._checked(X) @ self.coef_ + self.intercept_
+        return X @ self.coef_ + self.intercept_
 
 
 class LinearRegression(LinearModel):
-    """The weights w that minimise ‖y − Xw‖²."""
+    """The weights of least squared error. If many fit perfectly, the smallest of those."""
 
-    _rules = {"fit_intercept": true_or_false}
+    rules = {"fit_intercept": true_or_false}
 
     def __init__(self, fit_intercept: bool = True) -> None:
         self.fit_intercept = fit_intercept
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        data = Compact.of(X, self.fit_intercept)
-        return data.weights(normal_equation(data.X, y))
+        m, n = X.shape
+        return normal_equation(X, y) if n < m else np.linalg.lstsq(X, y)[0]
 
 
 class Ridge(LinearModel):
-    """The weights that minimise ‖y − Xw‖² + alpha · Σwⱼ². `alpha` is the λ of `ridge_cost`."""
+    """The weights of least ridge cost. `alpha` is lesson 10's λ."""
 
-    _rules = {"alpha": not_negative, "fit_intercept": true_or_false}
+    rules = {"alpha": not_negative, "fit_intercept": true_or_false}
 
     def __init__(self, alpha: float = 1.0, fit_intercept: bool = True) -> None:
         self.alpha = alpha
         self.fit_intercept = fit_intercept
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        data = Compact.of(X, self.fit_intercept)
-        no_intercept = np.zeros(len(y))  # in the place of the ones, which ridge_solve would spare
-        theta = ridge_solve(np.column_stack([no_intercept, data.X]), y, self.alpha)
-        return data.weights(theta[1:])
+        m, n = X.shape
+        if n < m:  # zeros stand in for the column of ones, since `fit` sees to the intercept
+            return ridge_solve(np.column_stack([np.zeros(m), X]), y, self.alpha)[1:]
+        # Far quicker for a wide table: give each example a column of its own, whose weight must be
+        # residual / √λ for a perfect fit. lstsq picks the perfect fit with the least sum of squared
+        # weights, Σw² + Σresidual² / λ, and that is the ridge cost times a constant.
+        return np.linalg.lstsq(np.hstack([X, np.sqrt(self.alpha) * np.eye(m)]), y)[0][:n]
+
+
+def solve_with_signs(X: Matrix, y: Vector, w: Vector, signs: Vector, lam: float) -> Vector:
+    """The weights moved downhill on the lasso's cost, each staying on its own side of zero.
+
+    While the signs hold, the penalty is a steady pull of λ·sign, so the move to the bottom solves
+    XᵀX·move = Xᵀ(y − Xw) − λ·signs. A weight that reaches zero on the way stays there, and the
+    rest go on without it.
+    """
+    XtX = X.T @ X
+    XtX += 1e-13 * np.diag(XtX.diagonal())  # a trace of ridge, so that it is never singular
+    pulls = residual_products(X, y, w) - lam * signs
+    free = np.ones(len(w), dtype=bool)
+    while True:
+        move = np.zeros(len(w))
+        move[free] = np.linalg.solve(XtX[free][:, free], pulls[free])
+        crossing = np.flatnonzero(signs * (w + move) < 0)
+        if len(crossing) == 0:
+            return w + move
+        fractions = -w[crossing] / move[crossing]  # how much of the move takes each to zero
+        free[crossing[fractions == fractions.min()]] = False
+        w = np.where(free, w + fractions.min() * move, 0)
+        pulls *= 1 - fractions.min()  # the same share of each pull is used up
+
+
+def lasso_round(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    """Better weights: let in features that pull harder than λ, and solve for all that are in."""
+    excess = soft_threshold(residual_products(X, y, w), lam) * (w == 0)
+    hardest = np.argsort(-np.abs(excess))[: 10 + np.count_nonzero(w)]  # too many would be slow
+    signs = np.sign(w)
+    signs[hardest] += np.sign(excess[hardest])
+    used, better = signs != 0, np.zeros(len(w))
+    better[used] = solve_with_signs(X[:, used], y, w[used], signs[used], lam)
+    return better
 
 
 class Lasso(LinearModel):
-    """The weights that minimise ‖y − Xw‖² / 2m + alpha · Σ|wⱼ|. Many come out exactly zero.
+    """The weights of least lasso cost, many of them exactly zero. `alpha` is lesson 10's λ / m.
 
-    Coordinate descent chooses which weights are in use, and a solve then settles them together.
+    Training stops when a round lowers the cost by no more than `tol` times itself.
     """
 
-    _rules = {
+    rules = {
         "alpha": not_negative,
         "fit_intercept": true_or_false,
         "max_iter": at_least(1),
@@ -91,52 +137,17 @@ class Lasso(LinearModel):
         self.tol = tol
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        columns = np.ascontiguousarray(centered(X, self.fit_intercept)[0].T)
-        lengths = np.linalg.norm(columns, axis=1)
-        lengths[lengths == 0] = 1
-        lam, w = len(y) * self.alpha, np.zeros(len(columns))
-        for k in progress(self.max_iter + 1, "Lasso"):
-            self.n_iter_ = k
-            # At the best w, the residuals pull on a weight by just ±λ, or by less if it is zero.
-            residuals = y - w @ columns
-            pull = columns @ residuals
-            excess = np.where(w == 0, soft_threshold(pull, lam), pull - lam * np.sign(w))
-            excess = np.abs(excess) / lengths
-            if excess.max() <= self.tol * np.linalg.norm(y):
+        w, cost = np.zeros(X.shape[1]), np.inf
+        for k in progress(self.max_iter, "Lasso"):
+            self.n_iter_ = k + 1
+            w = lasso_round(X, y, w, lam=self.alpha * len(y))
+            before, cost = cost, compute_cost(X, y, w) + self.alpha * np.abs(w).sum()
+            if before - cost <= self.tol * cost:
                 return w
-            if k == self.max_iter:
-                break
-            for j in np.argsort(-excess)[: 10 + np.count_nonzero(w) // 2]:
-                best = soft_threshold(columns[j] @ residuals + lengths[j] ** 2 * w[j], lam)
-                best /= lengths[j] ** 2
-                residuals -= (best - w[j]) * columns[j]
-                w[j] = best
-            used = np.flatnonzero(w)
-            w[used] = _settle(columns[used], residuals, w[used], lam)
         warnings.warn(
             f"Lasso did not converge in max_iter = {self.max_iter} rounds. "
-            "Raise max_iter or alpha, or drop columns that nearly repeat others.",
+            "Raise max_iter or alpha.",
             ConvergenceWarning,
-            stacklevel=4,
+            stacklevel=5,
         )
         return w
-
-
-def _settle(columns: Matrix, residuals: Vector, w: Vector, lam: float) -> Vector:
-    """The best weights that keep these signs, where the penalty is a plain slope, λ · sign(w).
-
-    A weight that would change sign stops at zero, and the rest go on without it.
-    """
-    curvature = damped(columns @ columns.T)
-    downhill = columns @ residuals - lam * np.sign(w)
-    while len(used := np.flatnonzero(w)):
-        step = np.zeros(len(w))
-        step[used] = np.linalg.solve(curvature[np.ix_(used, used)], downhill[used])
-        crossing = np.flatnonzero(w * (w + step) < 0)
-        if len(crossing) == 0:
-            return w + step
-        first = crossing[np.argmin(-w[crossing] / step[crossing])]
-        step *= -w[first] / step[first]
-        w, downhill = w + step, downhill - curvature @ step
-        w[first] = 0
-    return w

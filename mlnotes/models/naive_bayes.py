@@ -1,77 +1,125 @@
-"""Naive Bayes: Bayes' rule, with the features taken to be independent within each class."""
+"""Naive Bayes (lesson 15): Bayes' rule, with the features independent within each class."""
 
 import warnings
 from typing import Any
 
 import numpy as np
+from sklearn.utils import Tags
 
-from mlnotes.arrays import Matrix, Vector, expects, not_negative, positive, real
-from mlnotes.models.logistic import softmax
-from mlnotes.models.old_base import ProbabilisticClassifier, ScaleWarning, optional
+from mlnotes.arrays import (
+    Matrix,
+    Vector,
+    expects,
+    labels,
+    not_negative,
+    optional,
+    positive,
+    real,
+    whole_numbers,
+)
+from mlnotes.models.base import (
+    ProbabilisticClassifier,
+    ScaleWarning,
+    checks_new_rows,
+    checks_training_data,
+)
+from mlnotes.scaling import is_constant
 
 
+@expects(y=lambda name, y: whole_numbers(name, y, smallest=0))
 def class_priors(y: Vector) -> Vector:
-    """The share of the rows in each class, in the sorted order of the labels."""
-    return np.unique(y, return_counts=True)[1] / len(y)
+    """Each class's share of the labels. The classes are numbered from 0."""
+    return np.bincount(y) / len(y)
 
 
-@expects(X="m n", alpha=not_negative)
+@expects(priors="k", likelihoods="k")
+def bayes_rule(priors: Vector, likelihoods: Vector) -> Vector:
+    """The posterior of each class: its share of prior × likelihood."""
+    joint = priors * likelihoods
+    return joint / joint.sum()
+
+
+@expects(X="m n", y=("m", labels), alpha=not_negative)
 def smoothed_likelihoods(X: Matrix, y: Vector, alpha: float = 1.0) -> Matrix:
-    """P(feature is 1 | class) for an X of 0s and 1s: (ones + α) / (rows + 2α), a row a class."""
-    members = np.unique(y)[:, None] == y
-    return (members @ X + alpha) / (members.sum(axis=1, keepdims=True) + 2 * alpha)
+    """P(word | class) for an X of 0s and 1s, with a row for each class."""
+    table = []
+    for c in np.unique(y):
+        rows = X[y == c]
+        table.append((rows.sum(axis=0) + alpha) / (len(rows) + 2 * alpha))
+    return np.array(table)
 
 
 @expects(X="m n", priors="k", likelihoods="k n")
 def bernoulli_log_joint(X: Matrix, priors: Vector, likelihoods: Matrix) -> Matrix:
-    """log P(class) + log P(row | class), shape (m, k). Its softmax is the posterior.
-
-    A feature that is 0 is evidence too: it brings log(1 − p).
-    """
-    p = np.clip(likelihoods, 1e-300, 1 - 1e-16)  # a certainty would give 0 × ∞
-    return np.log(priors) + X @ np.log(p).T + (1 - X) @ np.log1p(-p).T
+    """log(prior × likelihood) of each row in each class. An absent word is evidence too."""
+    present = X @ np.log(likelihoods).T
+    absent = (1 - X) @ np.log(1 - likelihoods).T
+    return np.log(priors) + present + absent
 
 
 @expects(X="m n", priors="k", means="k n", variances="k n")
 def gaussian_log_joint(X: Matrix, priors: Vector, means: Matrix, variances: Matrix) -> Matrix:
-    """log P(class) + log p(row | class), shape (m, k), with a bell curve for each feature."""
-    surprises = [
-        (X - mean) ** 2 @ (1 / variance) + np.log(2 * np.pi * variance).sum()
+    """The same for measurements, with a bell curve as each feature's likelihood."""
+    log_likelihoods = [
+        -np.sum((X - mean) ** 2 / variance + np.log(2 * np.pi * variance), axis=1) / 2
         for mean, variance in zip(means, variances)
     ]
-    return np.log(priors) - np.transpose(surprises) / 2
+    return np.log(priors) + np.column_stack(log_likelihoods)
+
+
+@expects(log_joint="m k")
+def log_posterior(log_joint: Matrix) -> Matrix:
+    """Bayes' rule in logarithms, for each row. The shift keeps the total from rounding to 0."""
+    shifted = log_joint - log_joint.max(axis=1, keepdims=True)
+    return shifted - np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+
+
+@expects(email="n", likelihoods="2 n")
+def word_pushes(email: Vector, likelihoods: Matrix) -> Vector:
+    """What each word, present or absent, adds to the log-odds of spam."""
+    ham, spam = likelihoods
+    return np.where(email == 1, np.log(spam / ham), np.log((1 - spam) / (1 - ham)))
 
 
 class BernoulliNB(ProbabilisticClassifier):
     """Naive Bayes for features that are present or absent, such as the words of an email.
 
     A value above `binarize` is present; with None, X must hold 0s and 1s already. `alpha` is the
-    smoothing. A fit gives `class_prior_` and `feature_prob_`, one row a class.
+    smoothing.
     """
 
-    _rules = {"alpha": positive, "binarize": optional(real)}
+    rules = {"alpha": positive, "binarize": optional(real)}
 
     def __init__(self, alpha: float = 1.0, binarize: float | None = 0.0) -> None:
-        self.alpha, self.binarize = alpha, binarize
+        self.alpha = alpha
+        self.binarize = binarize
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> "BernoulliNB":
+        """Count the priors, `class_prior_`, and the likelihoods, `feature_prob_`."""
+        self.classes_, y = np.unique(y, return_inverse=True)
         present = self._present(X)
-        varying = np.count_nonzero(np.ptp(X, axis=0))
-        lost = varying - np.count_nonzero(np.ptp(present, axis=0))
-        if lost > varying / 2:
-            warnings.warn(
-                f"{lost} columns lie wholly on one side of binarize={self.binarize}, so they tell "
-                "this model nothing. Use GaussianNB for measurements, or scale the features.",
-                ScaleWarning,
-                stacklevel=3,
-            )
         self.class_prior_ = class_priors(y)
         self.feature_prob_ = smoothed_likelihoods(present, y, self.alpha)
+        if not ((self.feature_prob_ > 0) & (self.feature_prob_ < 1)).all():
+            raise ValueError(f"alpha = {self.alpha} is so small that it is lost in rounding.")
 
+        varying = ~is_constant(X)
+        lost = varying & is_constant(present)
+        if lost.sum() > varying.sum() / 2:
+            warnings.warn(
+                f"{lost.sum()} columns lie wholly on one side of binarize={self.binarize}, so they "
+                "tell this model nothing. Use GaussianNB for measurements, or scale the features.",
+                ScaleWarning,
+                stacklevel=4,
+            )
+        return self
+
+    @checks_new_rows
     def predict_proba(self, X: Any) -> Matrix:
-        """The posterior probability of each class, in the order of `classes_`."""
-        present = self._present(self._checked(X))
-        return softmax(bernoulli_log_joint(present, self.class_prior_, self.feature_prob_))
+        """The posterior of each class, in the order of `classes_`."""
+        log_joint = bernoulli_log_joint(self._present(X), self.class_prior_, self.feature_prob_)
+        return np.exp(log_posterior(log_joint))
 
     def _present(self, X: Matrix) -> Matrix:
         if self.binarize is not None:
@@ -80,35 +128,48 @@ class BernoulliNB(ProbabilisticClassifier):
             raise ValueError(f"X contains {others[0]:g}; with binarize=None, expected 0s and 1s.")
         return X
 
+    def __sklearn_tags__(self) -> Tags:
+        """Tell scikit-learn's checks, whose data are measurements, not to expect a good score."""
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
+
 
 class GaussianNB(ProbabilisticClassifier):
     """Naive Bayes for measurements: a bell curve for each feature in each class.
 
     So that no curve has zero width, every variance grows by `var_smoothing` times the largest
-    column's. A fit gives `class_prior_`, the means `theta_` and the variances `var_`.
+    column's.
     """
 
-    _rules = {"var_smoothing": positive}
+    rules = {"var_smoothing": positive}
 
     def __init__(self, var_smoothing: float = 1e-9) -> None:
         self.var_smoothing = var_smoothing
 
-    def _fit(self, X: Matrix, y: Vector) -> None:
-        variances = X.var(axis=0)[np.ptp(X, axis=0) > 0]
-        extra = self.var_smoothing * (variances.max() if len(variances) else 1)
-        if len(variances) and np.mean(variances < extra) >= 0.5:
+    @checks_training_data
+    def fit(self, X: Matrix, y: Vector) -> "GaussianNB":
+        """Learn `class_prior_`, the means `theta_` and the variances `var_`: a row a class."""
+        self.classes_, y = np.unique(y, return_inverse=True)
+        variances = X.var(axis=0)[~is_constant(X)]
+        smoothing = self.var_smoothing * max(variances, default=1.0)
+        groups = [X[y == c] for c in range(len(self.classes_))]
+        self.class_prior_ = class_priors(y)
+        self.theta_ = np.array([rows.mean(axis=0) for rows in groups])
+        self.var_ = np.array([rows.var(axis=0) for rows in groups]) + smoothing
+
+        drowned = variances < smoothing
+        if drowned.any() and drowned.mean() >= 0.5:
             warnings.warn(
                 "One column is so much wider than the others that var_smoothing drowns them. "
                 "Scale the features first, or lower var_smoothing.",
                 ScaleWarning,
-                stacklevel=3,
+                stacklevel=4,
             )
-        groups = [X[y == label] for label in range(len(self.classes_))]
-        self.class_prior_ = class_priors(y)
-        self.theta_ = np.array([group.mean(axis=0) for group in groups])
-        self.var_ = np.array([group.var(axis=0) for group in groups]) + extra
+        return self
 
+    @checks_new_rows
     def predict_proba(self, X: Any) -> Matrix:
-        """The posterior probability of each class, in the order of `classes_`."""
-        X = self._checked(X)
-        return softmax(gaussian_log_joint(X, self.class_prior_, self.theta_, self.var_))
+        """The posterior of each class, in the order of `classes_`."""
+        log_joint = gaussian_log_joint(X, self.class_prior_, self.theta_, self.var_)
+        return np.exp(log_posterior(log_joint))

@@ -65,6 +65,15 @@ def test_units_make_no_difference(x_unit, y_unit):
     assert_allclose(np.divide(model.predict(X * x_unit, return_std=True), y_unit), expected)
 
 
+def test_timestamps_that_repeat_or_nearly_repeat_spoil_neither_mean_nor_deviation():
+    rng = np.random.default_rng(0)
+    start, gap = 1.7e9 + rng.uniform(0, 3e7, 300), rng.uniform(0, 60, 300)
+    X, y = np.c_[start, start, start + gap], 2 * gap + rng.normal(size=300)
+    mean, std = BayesianLinearRegression().fit(X, y).predict(X, return_std=True)
+    assert_allclose(mean, 2 * gap, atol=0.5)
+    assert_allclose(std, 1, atol=0.15)
+
+
 def test_a_column_in_small_units_is_not_lost():
     X = np.random.default_rng(0).normal(size=(100, 3))
     X, y = X * [1e6, 1, 1e-4], X.sum(axis=1)

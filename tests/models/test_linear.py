@@ -71,6 +71,24 @@ def test_the_lasso_reaches_its_optimum_on_nearly_equal_columns(rng, alpha):
     assert (np.abs(pull) <= alpha + 1e-7).all()
 
 
+@given(generators, st.sampled_from([(60, 8), (15, 40)]), st.floats(1e-3, 10))
+def test_the_lasso_reaches_its_optimum_on_correlated_columns_in_any_units(rng, shape, alpha):
+    Z = rng.normal(size=shape) + 3 * rng.normal(size=(shape[0], 1))
+    units = 10 ** rng.uniform(-3, 4, shape[1])
+    X, y = (Z + 50) * units, Z[:, :4] @ rng.normal(0, 5, 4) + rng.normal(size=len(Z))
+    model = Lasso(alpha).fit(X, y)
+    pull = (y - model.predict(X)) @ (X - X.mean(axis=0)) / len(y)
+    expected = np.where(model.coef_ == 0, pull.clip(-alpha, alpha), alpha * np.sign(model.coef_))
+    assert_allclose(pull / units, expected / units, atol=1e-6)
+
+
+@pytest.mark.parametrize("model", [LinearRegression(), Ridge(), Lasso(0.01)])
+def test_the_gap_between_two_timestamps_is_found(model):
+    rng = np.random.default_rng(0)
+    start, gap = 1.7e9 + rng.uniform(0, 3e7, 200), rng.uniform(0, 60, 200)
+    assert_allclose(model.fit(np.c_[start, start + gap], 2 * gap).coef_, [-2, 2], rtol=1e-3)
+
+
 def test_a_lasso_that_is_cut_short_says_so():
     with pytest.warns(ConvergenceWarning, match="max_iter") as caught:
         Lasso(max_iter=1).fit(*DIABETES)
