@@ -21,6 +21,8 @@ def scores(rng: Generator) -> Iterator[Case]:
     yield {"z": (np.arange(-14, 15) + rng.uniform(0.1, 0.4)).round(2)}
 
 
+BASE = "The base of the power is {}. It should be e, as in np.exp."
+ROUGHLY = "{} is only roughly e. np.exp has all its digits."
 BRACKETS = "Division comes before addition, so the whole denominator needs brackets round it."
 ALONE = "Each entry's sigmoid depends on that entry alone, so nothing is summed."
 DECISION = "These are decisions. Return the probability itself: thresholds come later."
@@ -105,16 +107,11 @@ SIGMOID_SLIPS: list[tuple[str, str, Function]] = [
         "The curve is ½ too low everywhere. A score of 0 should give 0.5.",
         lambda z: sigmoid(z) - 0.5,
     ),
+    ("base_two", BASE.format(2), lambda z: 1 / (1 + 2**-z)),
+    ("base_ten", BASE.format(10), lambda z: 1 / (1 + 10**-z)),
     *(
-        (name, advice, lambda z, base=base: 1 / (1 + base**-z))
-        for name, advice, base in [
-            ("base_two", "The base of the power is 2. It should be e, as in np.exp.", 2),
-            ("base_ten", "The base of the power is 10. It should be e, as in np.exp.", 10),
-            *(
-                (f"e_as_{e}", f"{e} is only roughly e. np.exp has all its digits.", e)
-                for e in (2.7, 2.71, 2.72, 2.718)
-            ),
-        ]
+        (f"e_as_{e}", ROUGHLY.format(e), lambda z, e=e: 1 / (1 + e**-z))
+        for e in (2.7, 2.71, 2.72, 2.718)
     ),
     (
         "times_for_power",

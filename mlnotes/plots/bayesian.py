@@ -17,10 +17,11 @@ CIRCLE = np.array([np.cos(np.linspace(0, 2 * np.pi, 100)), np.sin(np.linspace(0,
 
 
 def beliefs(counts: Mapping[str, tuple[float, float]]) -> Picture:
-    """Named Beta(a, b) beliefs about a chance."""
+    """A panel for each Beta belief about a chance. `counts` maps a title to its (a, b)."""
     figure, row = panels(len(counts), size=(9, 2.8), sharey=True)
     chance = np.linspace(0, 1, 300)
     for axes, (name, (a, b)) in zip(row, counts.items()):
+        # The area under the Beta curve, which scales every belief to a total of 1.
         area = math.exp(math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b))
         height = chance ** (a - 1) * (1 - chance) ** (b - 1) / area
         axes.fill_between(chance, height, color=MODEL, alpha=0.2, linewidth=0)
@@ -62,12 +63,12 @@ def explore_posterior(
             mean, S = np.zeros(2), spread**2 * np.eye(2)
             if seen:
                 mean, S = posterior(X[:seen], price[:seen], spread**-2, noise_precision)
-            root = np.linalg.cholesky(S)  # stretches a circle into the belief's shape
+            root = np.linalg.cholesky(S)  # root @ root.T = S: it maps a circle to the ellipse
             sampled = mean[:, None] + root @ draws
             before.set_data(*2 * spread * CIRCLE)
             ellipse.set_data(*mean[:, None] + 2 * root @ CIRCLE)
             thetas.set_data(*sampled)
-            ends = np.array([[1, 0], [1, 4], [1, np.nan]])  # nan lifts the pen
+            ends = np.array([[1, 0], [1, 4], [1, np.nan]])  # nan leaves a gap between lines
             lines.set_data(np.tile(ends[:, 1], draws.shape[1]), (ends @ sampled).T.ravel())
             middle, reach = grid @ mean, 2 * np.sqrt(predictive_variance(grid, S, noise_precision))
             outline = np.r_[SIZES, SIZES[::-1]], np.r_[middle - reach, (middle + reach)[::-1]]
@@ -90,7 +91,7 @@ def explore_posterior(
 
 
 def intervals(price: Vector, ranges: Mapping[str, Sequence[Vector]]) -> Picture:
-    """Named (low, high) intervals for the same houses, and the prices that they sold for."""
+    """A panel for each method in `ranges`: its (low, high) intervals, and the true prices."""
     figure, row = panels(len(ranges), size=(9, 3.6), sharey=True)
     place = np.arange(len(price)) + 1
     for axes, (name, (low, high)) in zip(row, ranges.items()):
@@ -105,7 +106,7 @@ def intervals(price: Vector, ranges: Mapping[str, Sequence[Vector]]) -> Picture:
 
 
 def broken_promises(shares: Mapping[str, float], promised: float) -> Picture:
-    """How often each named group's prices miss their intervals, given its coverage."""
+    """How often prices miss their intervals. `shares` maps each group to its coverage."""
     figure, axes = panels(size=(7, 3.3))
     bars = axes.bar(list(shares), [100 * (1 - share) for share in shares.values()], color=HELD_OUT)
     axes.bar_label(bars, fmt="{:.1f}%", padding=2)

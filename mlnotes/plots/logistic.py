@@ -39,7 +39,7 @@ def probability_map(
     regions.show_probability(p)
     grid = regions.across, regions.up, p.reshape(len(regions.up), -1)
     lines = axes.contour(*grid, [0.1, 0.5, 0.9], colors=MODEL, linewidths=[1, 2, 1])
-    rows = regions.points[:, 1] == regions.up[-12]
+    rows = regions.points[:, 1] == regions.up[-12]  # label the three contours near the top
     spots = [regions.points[rows][abs(p[rows] - level).argmin()] for level in lines.levels]
     axes.clabel(lines, manual=spots)
     axes.plot(*np.ravel(new), "*", color=INK, mec="white", markersize=15, label="our sample")
@@ -49,6 +49,7 @@ def probability_map(
 
 
 def probabilities_on(axes: Axes, y: Vector, probabilities: Vector) -> None:
+    """A strip of dots for each class, scattered up and down so that they do not overlap."""
     heights = y + np.random.default_rng(0).uniform(-0.33, 0.33, len(y))
     for k in (0, 1):
         axes.plot(probabilities[y == k], heights[y == k], MARKERS[k], color=CLASSES[k], ms=3)
@@ -62,9 +63,12 @@ def explore_threshold(
     """One threshold, seen among the probabilities, in the confusion matrix and on the ROC curve."""
 
     def rates(counts: Matrix) -> Vector:
+        """The share of each class that is flagged: one point of the ROC curve."""
         return counts[:, 1] / counts.sum(axis=1)
 
-    roc = [rates(count(y, probabilities, t)) for t in [*np.sort(probabilities), 2.0]]
+    roc = [
+        rates(count(y, probabilities, t)) for t in [*np.sort(probabilities), 2.0]
+    ]  # 2 flags none
 
     def scene(figure: Picture) -> Update:
         strip, table, curve = figure.subplots(1, 3, width_ratios=[1.35, 1, 1])
@@ -110,7 +114,7 @@ def templates(weights: Matrix) -> Picture:
 
 
 def readings(images: dict[str, Matrix], probabilities: Callable[[Matrix], Matrix]) -> Picture:
-    """Named rows of digits, each with the model's reading and how sure it is."""
+    """A row of digits for each title in `images`, with the model's reading and how sure it is."""
     figure = Picture(9, 1.55 * len(images))
     strips = figure.subfigures(len(images), squeeze=False)[:, 0]
     for strip, (name, rows) in zip(strips, images.items()):

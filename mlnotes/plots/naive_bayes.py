@@ -1,4 +1,4 @@
-"""Lesson 15: which words each class uses, how they push a verdict, and how sure it is."""
+"""Lesson 15: which words each class uses, and what each adds to an email's log-odds."""
 
 from collections.abc import Callable, Mapping, Sequence
 
