@@ -12,31 +12,34 @@ from matplotlib.ticker import StrMethodFormatter
 
 from mlnotes.arrays import Array, Matrix, Vector
 from mlnotes.bias_variance import bias_variance_experiment
+from mlnotes.plots.animation import animate
 from mlnotes.plots.controls import slider
 from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.style import BEST, DATA, HELD_OUT, INK, MODEL, PINK, SKY, Picture, panels
 
 HOURS = np.arange(24.0)
-SHARES = {"noise": "#D0D0D0", "bias²": SKY, "variance": PINK}  # as they are stacked
-CEILING = 20_000  # of the axes of squared error
-SHOWN = 30  # fits in the explorer's bundle
+ERROR_PARTS = {"noise": "#D0D0D0", "bias²": SKY, "variance": PINK}  # from the bottom of a bar
+CEILING = 20_000  # the largest squared error that the axes show
+FITS_SHOWN = 30  # at most, in the explorer
 
 
-def day_on(axes: Axes, top: float = 480) -> None:
+def day_axes(axes: Axes, top: float = 480) -> None:
     axes.set(xlabel="hour of the day", ylabel="rentals", xlim=(-0.5, 23.5), ylim=(-60, top))
     axes.set_xticks(range(0, 24, 4))
 
 
-def strands(rows: Matrix) -> tuple[Vector, Vector]:
-    """The fits as one line with gaps, which draws far faster than many lines."""
+def as_one_line(rows: Matrix) -> tuple[Vector, Vector]:
+    """The x and y of all the fits, with a nan as a gap after each. One line is quicker to draw."""
     rows = np.column_stack([rows.clip(-5000, 5000), np.full(len(rows), np.nan)])
     return np.tile(np.append(HOURS, np.nan), len(rows)), rows.ravel()
 
 
 def bundle_on(axes: Axes, rows: Matrix, truth: Vector | None) -> list[Line2D]:
     """The fits, their mean, and the truth if it is known."""
-    day_on(axes)
-    lines = axes.plot(*strands(rows), color=MODEL, linewidth=0.6, alpha=0.5, label="single fits")
+    day_axes(axes)
+    lines = axes.plot(
+        *as_one_line(rows), color=MODEL, linewidth=0.6, alpha=0.5, label="single fits"
+    )
     lines += axes.plot(HOURS, rows.mean(axis=0), "--", color=INK, label="mean fit", zorder=4)
     if truth is not None:
         lines += axes.plot(HOURS, truth, color=BEST, label="truth", zorder=3)
@@ -49,7 +52,7 @@ def small_samples(samples: Sequence[Sequence[Vector]], rows: Matrix) -> Picture:
     for i, (axes, (x, y)) in enumerate(zip(row, samples)):
         axes.plot(x, y, "o", color=DATA, markersize=3.5)
         axes.plot(HOURS, rows[i], color=MODEL)
-        day_on(axes, 620)
+        day_axes(axes, 620)
         axes.set_title(f"Part {i + 1}: {len(y)} hours")
         axes.label_outer()
     return figure
@@ -72,14 +75,18 @@ def truth_among(x: Vector, y: Vector, truth: Vector) -> Picture:
     spread = np.random.default_rng(0).uniform(-0.25, 0.25, len(x))
     axes.plot(x + spread, y, "s", color=HELD_OUT, ms=2, mew=0, alpha=0.6, label="held-out hours")
     axes.plot(HOURS, truth, "o-", color=BEST, markersize=4, label="their mean: our truth")
-    day_on(axes, 660)
+    day_axes(axes, 660)
     axes.set(title="The truth is an average, and the rest is noise", ylim=(0, None))
     axes.legend(loc="upper left", markerscale=1.5)
     return figure
 
 
 def dartboards(misses: Mapping[str, Matrix], across: str, up: str) -> Picture:
-    """Four named tables of prediction minus truth, (models, 2), in reading order."""
+    """A dartboard for each of four named tables, from the top left to the bottom right.
+
+    A table has a row for each model: its prediction minus the truth at two points, which are
+    drawn across and up.
+    """
     figure, grid = panels(2, 2, size=(7.6, 7.6), sharex=True, sharey=True)
     for axes, (name, darts) in zip(grid.flat, misses.items()):
         for ring, radius in enumerate([250, 200, 150, 100, 50]):
@@ -103,10 +110,10 @@ def dartboards(misses: Mapping[str, Matrix], across: str, up: str) -> Picture:
     return figure
 
 
-def shares_on(axes: Axes, places: Any, *heights: Any) -> list[Any]:
+def error_parts_on(axes: Axes, places: Any, *heights: Any) -> list[Any]:
     """Stacked bars of noise, bias² and variance."""
     base, bars = np.zeros(len(places)), []
-    for (name, color), height in zip(SHARES.items(), heights):
+    for (name, color), height in zip(ERROR_PARTS.items(), heights):
         bars.append(axes.bar(places, height, bottom=base, color=color, label=name))
         base = base + height
     axes.set(ylabel="expected squared error", ylim=(0, CEILING))
@@ -119,7 +126,7 @@ def decomposition(
 ) -> Picture:
     """The three parts of the error of each model. A bar that leaves the chart shows its total."""
     figure, axes = panels(size=(8, 3.7))
-    shares_on(axes, places, noise, bias_squared, variance)
+    error_parts_on(axes, places, noise, bias_squared, variance)
     totals = noise + bias_squared + variance
     for i in np.flatnonzero(totals > CEILING):
         axes.text(i, 0.98 * CEILING, f"{totals[i]:,.0f} →", rotation=90, ha="center", va="top")
@@ -137,6 +144,7 @@ def explore_trade(
 
     @functools.cache
     def experiment(rows: int, noise: float) -> tuple[Array, Matrix]:
+        """The predictions, and a row of bias² and variance for each degree."""
         quieter = typical + noise * (y - typical)
         found = bias_variance_experiment(x, quieter, HOURS, truth, degrees, len(y) // rows)
         return found.predictions, np.array([bias_and_variance(p, truth) for p in found.predictions])
@@ -144,17 +152,16 @@ def explore_trade(
     def scene(figure: Picture) -> Update:
         left, right = figure.subplots(1, 2)
         fits, mean, true = bundle_on(left, truth[None], truth)
-        bars = shares_on(right, degrees, *np.ones((3, len(degrees))))
+        bars = error_parts_on(right, degrees, *np.ones((3, len(degrees))))
         left.set_title("The bundle of fits")
         right.set(title="The error at each degree", xlabel="degree", xticks=degrees)
         figure.legend(loc="outside lower center", ncols=6)
         frame = right.axvspan(-0.5, 0.5, fill=False, edgecolor=INK, linewidth=1.5, zorder=5)
-        for artist in (fits, mean, true, frame, *bars[0], *bars[1], *bars[2]):
-            artist.set_animated(True)
+        animate(fits, mean, true, frame, *bars[0], *bars[1], *bars[2])
 
         def update(degree: int, rows: int, noise: float) -> str:
             predictions, found = experiment(rows, noise)
-            fits.set_data(*strands(predictions[degree, :SHOWN]))
+            fits.set_data(*as_one_line(predictions[degree, :FITS_SHOWN]))
             mean.set_ydata(predictions[degree].mean(axis=0).clip(-5000, 5000))
             heights = np.column_stack([np.full(len(found), (noise * sigma) ** 2), found])
             # Cutting off a tall bar would hide its variance, so squeeze it in proportion.
@@ -165,7 +172,7 @@ def explore_trade(
                     bar.set(y=base, height=height)
             frame.set_x(degree - 0.5)
             totals = heights.sum(axis=1)
-            terms = " + ".join(f"{name} {h:,.0f}" for name, h in zip(SHARES, heights[degree]))
+            terms = " + ".join(f"{name} {h:,.0f}" for name, h in zip(ERROR_PARTS, heights[degree]))
             return (
                 f"{len(y) // rows} fits of degree {degree}: {terms} = {totals[degree]:,.0f}. "
                 f"The best degree here is {totals.argmin()}."

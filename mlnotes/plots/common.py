@@ -26,7 +26,7 @@ def classes_on(
 
 
 class Regions:
-    """A tint behind the points, over the axes' present limits, which it fixes.
+    """A model's decision regions, as colour behind the points. It fixes the axes' limits.
 
     Run a model on `points`, a grid of (x, y) rows, and pass its results to a `show` method.
     """
@@ -89,7 +89,7 @@ class Confusion:
 
 
 def confusion_matrix(counts: Matrix, names: Sequence[Any], title: str) -> Picture:
-    """That table as a figure. `one_hot(y, names).T @ one_hot(predictions, names)` counts it."""
+    """A `Confusion` table as a figure: counts[i, j] examples of class i were predicted as j."""
     figure, axes = panels(size=(4.4, 3.2) if len(names) < 5 else (5.0, 4.6))
     Confusion(axes, names).show(counts)
     axes.set_title(title)

@@ -8,15 +8,14 @@ from matplotlib.axes import Axes
 from matplotlib.colors import PowerNorm
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.cost import compute_cost, cost_grid, predict
+from mlnotes.cost import compute_cost, predict
 from mlnotes.features import add_intercept
 from mlnotes.plots.controls import slider
-from mlnotes.plots.descent import WINDOW, houses_on
 from mlnotes.plots.explorer import Explorer, Update
+from mlnotes.plots.houses import ENDS, WINDOW, cost_by_slope_on, houses_on
 from mlnotes.plots.landscape import Landscape, surface_axes
-from mlnotes.plots.style import BEST, COST, DATA, ERROR, INK, MODEL, Picture, panels
+from mlnotes.plots.style import BEST, COST, DATA, ERROR, INK, MODEL, Picture, panels, with_minus
 
-ENDS = add_intercept(np.array([0.0, 4.0]))  # two houses, at the edges of the picture
 DOT: dict[str, Any] = {"marker": "o", "color": MODEL, "markeredgecolor": "white", "zorder": 4}
 
 
@@ -25,13 +24,13 @@ def few_houses(X: Matrix, count: int = 24) -> Vector:
     return abs(X[:, 1] - np.linspace(0.6, 3.3, count)[:, None]).argmin(axis=1)
 
 
-def sticks(x: Vector, low: Vector, high: Vector) -> tuple[Vector, Vector]:
-    """Upright strokes, as the points of one line with gaps."""
+def vertical_segments(x: Vector, low: Vector, high: Vector) -> tuple[Vector, Vector]:
+    """The x and y of one line that draws them all: matplotlib leaves a gap at each nan."""
     return np.repeat(x, 3), np.column_stack([low, high, np.full(len(x), np.nan)]).ravel()
 
 
 def line_with_errors(axes: Axes, X: Matrix, y: Vector, animated: bool = False) -> Callable:
-    """Draw the houses. The result draws a line and a few of its errors, from a hypothesis."""
+    """Draw the houses, and return `show(hypothesis, θ)`, which draws a line and a few errors."""
     rows = few_houses(X)
     houses_on(axes, X, y)
     axes.plot(X[rows, 1], y[rows], "o", color=DATA, markersize=4)
@@ -40,7 +39,7 @@ def line_with_errors(axes: Axes, X: Matrix, y: Vector, animated: bool = False) -
 
     def show(hypothesis: Callable[..., Vector], theta: Vector) -> None:
         line.set_data(ENDS[:, 1], hypothesis(ENDS, theta))
-        errors.set_data(*sticks(X[rows, 1], y[rows], hypothesis(X[rows], theta)))
+        errors.set_data(*vertical_segments(X[rows, 1], y[rows], hypothesis(X[rows], theta)))
 
     return show
 
@@ -69,8 +68,7 @@ def one_parameter(X: Matrix, y: Vector, slopes: Vector, costs: Vector) -> Pictur
     """Lines through the origin, and each of them as a point on the curve of the cost."""
     figure, (left, right) = panels(2, size=(9, 3.5))
     houses_on(left, X, y)
-    across = np.linspace(0, 240, 200)
-    right.plot(across, cost_grid(X, y, np.zeros(1), across)[0], color=INK, linewidth=1.2)
+    cost_by_slope_on(right, X, y, linewidth=1.2)
     for slope, cost in zip(slopes, costs):
         left.plot([0, 3.1], [0, 3.1 * slope], color=MODEL, linewidth=1.5)
         left.text(3.15, 3.1 * slope, f"θ₁ = {slope:g}", va="center")
@@ -82,7 +80,7 @@ def one_parameter(X: Matrix, y: Vector, slopes: Vector, costs: Vector) -> Pictur
 
 
 def cost_table(costs: Matrix, intercepts: Vector, slopes: Vector) -> Picture:
-    """A grid of costs in figures, turned so that θ₀ runs across and θ₁ upwards, as on a map."""
+    """A grid with each cost written in it. θ₀ runs across and θ₁ upwards, as on a contour map."""
     figure, axes = panels(size=(8, 4.2))
     axes.pcolormesh(intercepts, slopes, costs.T, cmap=COST, norm=PowerNorm(0.5))
     for (i, j), cost in np.ndenumerate(costs):
@@ -112,7 +110,7 @@ def surface_and_map(X: Matrix, y: Vector, rules: Mapping[str, Vector]) -> Pictur
 
 
 def chords(curves: Mapping[str, tuple[Vector, Vector]]) -> Picture:
-    """Named curves of cost against θ₁, each with a chord, and a mark in every dip."""
+    """Named curves of cost against θ₁, each with a chord and its local minima marked."""
     figure, row = panels(len(curves), size=(9, 3.2))
     for axes, (name, (thetas, costs)) in zip(row, curves.items()):
         dips = 1 + np.flatnonzero((costs[1:-1] < costs[:-2]) & (costs[1:-1] < costs[2:]))
@@ -150,7 +148,7 @@ def explore_line(
             show_line(hypothesis, theta)
             on_map.set_data([theta0], [theta1])
             on_bowl.set_data_3d([theta0], [theta1], [height])
-            formula = f"h(x) = {theta0} + {theta1}x".replace("+ -", "− ").replace("-", "−")
+            formula = with_minus(f"h(x) = {theta0} + {theta1}x".replace("+ -", "- "))
             return f"{formula} has a cost of {height:,.0f}. The lowest is {land.lowest:,.0f}."
 
         return update

@@ -9,23 +9,21 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.cost import compute_cost, compute_gradient, cost_grid
+from mlnotes.cost import compute_cost, compute_gradient, predict
 from mlnotes.plots.controls import player, slider
 from mlnotes.plots.explorer import Explorer, Update
-from mlnotes.plots.landscape import Landscape, surface_axes
-from mlnotes.plots.style import BEST, DATA, INK, MODEL, SKY, Picture, panels
-
-WINDOW = (-70, 140), (-20, 200)  # of θ₀ and θ₁, for the houses
-PATH: dict[str, Any] = {"color": MODEL, "marker": "o", "markersize": 3, "linewidth": 1.2}
+from mlnotes.plots.houses import ENDS, WINDOW, cost_by_slope_on, houses_on
+from mlnotes.plots.landscape import PATH, Landscape, lowest_cost, surface_axes
+from mlnotes.plots.style import BEST, INK, MODEL, SKY, Picture, panels, with_minus
 
 
-def houses_on(axes: Axes, X: Matrix, y: Vector) -> None:
-    axes.plot(X[:, 1], y, ".", color=DATA, alpha=0.25, markersize=4, markeredgewidth=0)
-    axes.set(xlabel="size (1,000 sq ft)", ylabel="price (1,000 dollars)")
-    axes.set(xlim=(0, 4), ylim=(0, 650))
+def cost_curves_on(axes: Axes, curves: Mapping[str, Vector], colors: list[str]) -> None:
+    """Each named list of costs against the number of its step, counted from 1."""
+    for (name, costs), color in zip(curves.items(), colors):
+        axes.plot(np.arange(len(costs)) + 1, costs, color=color, label=name)
 
 
-def costs_on(axes: Axes, lowest: float, highest: float) -> None:
+def log_cost_axes(axes: Axes, lowest: float, highest: float) -> None:
     """Axes for convergence curves: logarithmic, with the lowest possible cost marked."""
     axes.axhline(lowest, color=BEST, linestyle=":", label="lowest possible")
     axes.set(xlabel="step", ylabel="cost J (log scale)", yscale="log", ylim=(0.8 * lowest, highest))
@@ -40,7 +38,7 @@ def starting_point(X: Matrix, y: Vector, theta: Vector) -> Picture:
     figure, land = Picture(9, 3.9), Landscape.of(X, y, *WINDOW)
     left, right = figure.add_subplot(1, 2, 1), surface_axes(figure, 1, 2, 2)
     houses_on(left, X, y)
-    left.plot([0, 4], theta[0] + theta[1] * np.array([0, 4]), color=MODEL, clip_on=False, zorder=3)
+    left.plot(ENDS[:, 1], predict(ENDS, theta), color=MODEL, clip_on=False, zorder=3)
     left.set_title("The starting line")
     land.surface(right)
     cost = compute_cost(X, y, theta)
@@ -52,8 +50,7 @@ def starting_point(X: Matrix, y: Vector, theta: Vector) -> Picture:
 def tangents(X: Matrix, y: Vector, slopes: list[float]) -> Picture:
     """The cost against θ₁ with θ₀ held at 0, and the way downhill from each of these θ₁."""
     figure, axes = panels()
-    across = np.linspace(0, 240, 200)
-    axes.plot(across, cost_grid(X, y, np.zeros(1), across)[0], color=INK)
+    cost_by_slope_on(axes, X, y)
     for theta1 in slopes:
         theta = np.array([0, theta1])
         cost, slope = compute_cost(X, y, theta), compute_gradient(X, y, theta)[1]
@@ -62,7 +59,7 @@ def tangents(X: Matrix, y: Vector, slopes: list[float]) -> Picture:
         axes.plot(theta1, cost, "o", color=MODEL)
         tail, head = (theta1, cost + 1300), (theta1 - 0.2 * slope, cost + 1300)
         axes.annotate("", head, tail, arrowprops={"arrowstyle": "-|>", "color": BEST, "lw": 2})
-        words = f"slope {slope:+.0f}".replace("-", "−")
+        words = with_minus(f"slope {slope:+.0f}")
         axes.text(theta1, cost + 2000, words, ha="left" if slope < 0 else "right")
     axes.set(xlabel="θ₁ (1,000 dollars per 1,000 sq ft)", ylabel="cost J", ylim=(0, None))
     axes.set_title("Downhill is against the sign of the slope")
@@ -84,11 +81,8 @@ def path_map(X: Matrix, y: Vector, paths: Mapping[str, Any]) -> Picture:
 def convergence(X: Matrix, y: Vector, curves: Mapping[str, Vector]) -> Picture:
     """Named convergence curves, beside the lowest cost that any line has."""
     figure, axes = panels(size=(7.6, 3.6))
-    for (name, costs), color in zip(curves.items(), [SKY, MODEL, INK]):
-        axes.plot(np.arange(len(costs)) + 1, costs, color=color, label=name)
-    costs_on(
-        axes, Landscape.of(X, y, *WINDOW, points=2).lowest, 5 * compute_cost(X, y, np.zeros(2))
-    )
+    cost_curves_on(axes, curves, [SKY, MODEL, INK])
+    log_cost_axes(axes, lowest_cost(X, y), 5 * compute_cost(X, y, np.zeros(2)))
     axes.set_title("The cost after each step")
     figure.legend(loc="outside right center")
     return figure
@@ -102,6 +96,7 @@ def explore_descent(
 
     @functools.cache
     def descent(alpha: float) -> tuple[Matrix, Vector]:
+        """Every θ and its cost. `descend` returns only its last θ, so it runs a step at a time."""
         thetas, costs = [start], [compute_cost(X, y, start)]
         for _ in range(steps):
             theta, cost = descend(X, y, thetas[-1], alpha, 1)
@@ -115,7 +110,7 @@ def explore_descent(
         fit, curve = figure.add_subplot(grid[0, 1]), figure.add_subplot(grid[1, 1])
         land.surface(bowl)
         houses_on(fit, X, y)
-        costs_on(curve, land.lowest, 4 * compute_cost(X, y, start))
+        log_cost_axes(curve, land.lowest, 4 * compute_cost(X, y, start))
         bowl.set_title("The path on the cost surface")
         fit.set_title("The line")
         curve.set(title="The cost", xlim=(0, steps))
@@ -126,11 +121,10 @@ def explore_descent(
         def update(alpha: float, step: int) -> str:
             thetas, costs = (values[: step + 1] for values in descent(alpha))
             path.set_data_3d(*land.on_surface(thetas, costs))
-            line.set_data([0, 4], thetas[-1] @ [[1, 1], [0, 4]])
+            line.set_data(ENDS[:, 1], predict(ENDS, thetas[-1]))
             history.set_data(np.arange(step + 1), costs)
-            trend = (
-                " The cost is rising: this descent diverges." if costs[-1] > costs.min() + 1 else ""
-            )
+            rising = costs[-1] > costs.min() + 1
+            trend = " The cost is rising: this descent diverges." if rising else ""
             theta0, theta1 = thetas[-1]
             now = f"θ₀ = {theta0:,.1f}, θ₁ = {theta1:,.1f}, cost {costs[-1]:,.0f}"
             return f"After step {step}: {now}.{trend}"

@@ -44,6 +44,7 @@ def network(axes: Axes) -> None:
 
 def clusters(axes: Axes) -> None:
     turns = np.arange(7)
+    # Points as complex numbers, on a sunflower's spiral, which fills a disc evenly.
     spots = 0.08 * np.sqrt(turns) * np.exp(2.4j * turns)
     for center, color in zip([0.35 + 0.35j, 1 + 0.7j, 1.65 + 0.35j], CLASSES):
         axes.plot((center + spots).real, (center + spots).imag, "o", color=color, markersize=3)
@@ -79,11 +80,11 @@ SUPERVISED = [
     ),
     ("Neural networks", "learn the features too", network, "20  dense\n21  convolutional"),
 ]
-SHARED = (
+SHARED_IDEAS = (
     "03  gradient descent\n05  feature scaling\n08  losses",
     "09  overfitting\n10  regularisation\n11  bias and variance",
 )
-WIDTH, HEIGHT, PITCH = 1.7, 2.0, 1.79  # of a card, in inches
+WIDTH, HEIGHT, PITCH = 1.7, 2.0, 1.79  # in inches: a card's size, and the step to the next card
 
 
 def family_map() -> Picture:
@@ -119,6 +120,6 @@ def family_map() -> Picture:
     heading(1, 1, 0, "Reinforcement")
     card(1, 0, "Self-play", "learn from results", board, "23  checkers")
     axes.text(2.3 * PITCH, 1.4, "Ideas that the families share", weight="bold", color=GREY)
-    for place, ideas in zip((2.3, 3.4), SHARED):
+    for place, ideas in zip((2.3, 3.4), SHARED_IDEAS):
         axes.text(place * PITCH, 1.2, ideas, va="top", size=9, linespacing=1.45)
     return figure

@@ -11,9 +11,15 @@ from matplotlib.ticker import MaxNLocator
 from mlnotes.arrays import Matrix, Vector
 from mlnotes.cost import compute_cost, cost_grid
 from mlnotes.least_squares import normal_equation
-from mlnotes.plots.style import BEST, COST, Picture
+from mlnotes.plots.style import BEST, COST, MODEL, Picture
 
 Range = tuple[float, float]
+PATH: dict[str, Any] = {"color": MODEL, "marker": "o", "markersize": 3, "linewidth": 1.2}  # of θ
+
+
+def lowest_cost(X: Matrix, y: Vector) -> float:
+    """The cost of the best fit."""
+    return compute_cost(X, y, normal_equation(X, y))
 
 
 @dataclass(frozen=True)
@@ -27,10 +33,9 @@ class Landscape:
     lowest: float
 
     @classmethod
-    def of(
-        cls, X: Matrix, y: Vector, intercepts: Range, slopes: Range, points: int = 121
-    ) -> "Landscape":
-        across, up = np.linspace(*intercepts, points), np.linspace(*slopes, points)
+    def of(cls, X: Matrix, y: Vector, intercepts: Range, slopes: Range) -> "Landscape":
+        """The landscape between these lowest and highest intercepts and slopes."""
+        across, up = np.linspace(*intercepts, 121), np.linspace(*slopes, 121)
         best = normal_equation(X, y)
         return cls(across, up, cost_grid(X, y, across, up), best, compute_cost(X, y, best))
 
@@ -41,7 +46,7 @@ class Landscape:
         filled = axes.contourf(*grid, levels, cmap=COST, norm=self.shading())
         axes.contour(*grid, levels[1:], colors="#4A72A6", linewidths=0.5, alpha=0.6)
         axes.plot(*self.best, "*", color=BEST, markersize=14, markeredgecolor="white", zorder=3)
-        self.frame(axes)
+        self.show_window(axes)
         return filled
 
     def surface(self, axes: Any, elevation: float = 30, azimuth: float = -42) -> None:
@@ -51,20 +56,18 @@ class Landscape:
         axes.plot_surface(across, up, self.costs, cmap=COST, norm=self.shading(), **mesh)
         star = {"color": BEST, "markersize": 12, "markeredgecolor": "white", "zorder": 3}
         axes.plot(*self.best[:, None], [self.lowest], "*", **star)
-        self.frame(axes)
+        self.show_window(axes)
         axes.set(zlim=(0, self.costs.max()), xlabel="θ₀", ylabel="θ₁")
         axes.text2D(1.0, 0.77, "cost J", transform=axes.transAxes, ha="center")
-        axes.view_init(elevation, azimuth)
-        axes.tick_params(labelsize=8, pad=0)
+        view_from(axes, elevation, azimuth, intervals=4)
         axes.tick_params(axis="z", pad=5)
-        for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
-            axis.set_major_locator(MaxNLocator(4))
-            axis.set_pane_color("white")
 
     def shading(self) -> PowerNorm:
+        """Colour by the square root of the cost, so that the valley's floor keeps its detail."""
         return PowerNorm(0.5, self.lowest, self.costs.max())
 
-    def frame(self, axes: Axes) -> None:
+    def show_window(self, axes: Axes) -> None:
+        """Limit the axes to this range of θ, and label them."""
         axes.set(xlim=self.intercepts[[0, -1]], ylim=self.slopes[[0, -1]])
         axes.set(xlabel="intercept θ₀", ylabel="slope θ₁")
 
@@ -82,3 +85,12 @@ def surface_axes(figure: Picture, *position: Any) -> Any:
     axes: Any = figure.add_subplot(*position, projection="3d", computed_zorder=False)
     axes.set_box_aspect((1, 1, 0.75), zoom=0.95)
     return axes
+
+
+def view_from(axes: Any, elevation: float, azimuth: float, intervals: int) -> None:
+    """Turn 3-D axes to these angles, with white walls and at most so many gaps between ticks."""
+    axes.view_init(elevation, azimuth)
+    axes.tick_params(labelsize=8, pad=0)
+    for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
+        axis.set_major_locator(MaxNLocator(intervals))
+        axis.set_pane_color("white")

@@ -11,11 +11,13 @@ from mlnotes.arrays import Vector
 from mlnotes.features import add_intercept
 from mlnotes.plots.common import classes_on
 from mlnotes.plots.controls import slider
-from mlnotes.plots.descent import houses_on
 from mlnotes.plots.explorer import Explorer, Update
+from mlnotes.plots.houses import houses_on
 from mlnotes.plots.style import BASELINE, CLASSES, GREY, MODEL, Picture, panels
 
 HAM, SPAM = CLASSES[:2]
+AMOUNTS = 2, 3, 4, 6, 10, 15, 20, 30, 50, 100, 200, 500, 1000  # of emails, on the explorer's slider
+SHOWN = "free", "remove", "money", "our", "will", "report", "project", "meeting", "george", "hp"
 
 
 def strongest_words(words: Sequence[str], evidence: Vector, each: int = 6) -> Picture:
@@ -58,30 +60,20 @@ def explore_experience(
     most: int,
     using: Sequence[Callable],
 ) -> Explorer:
-    """A filter's accuracy and its evidence. `study(m)` gives its evidence and its predictions."""
-    amounts = [m for m in (2, 3, 4, 6, 10, 15, 20, 30, 50, 100, 200, 500, 1000) if m < most] + [
-        most
-    ]
-    shown = [
-        "free",
-        "remove",
-        "money",
-        "our",
-        "will",
-        "report",
-        "project",
-        "meeting",
-        "george",
-        "hp",
-    ]
+    """A spam filter's accuracy, and the evidence of ten words, as it learns from more emails.
+
+    `study(m)` trains on m emails, up to `most`. It returns the evidence of each of `words`, and its
+    predictions for the unseen emails, whose labels are `truth`.
+    """
+    amounts = [*(m for m in AMOUNTS if m < most), most]
 
     @functools.cache
     def after(m: int) -> tuple[Vector, float]:
         evidence, predictions = study(m)
-        return evidence[[words.index(word) for word in shown]], score(truth, predictions)
+        return evidence[[words.index(word) for word in SHOWN]], score(truth, predictions)
 
     def scene(figure: Picture) -> Update:
-        curve, beliefs = figure.subplots(1, 2, width_ratios=[1.3, 1])
+        curve, by_word = figure.subplots(1, 2, width_ratios=[1.3, 1])
         curve.axhline(baseline, color=BASELINE, linestyle="--", label="the baseline")
         curve.set(xscale="log", xlim=(1.6, 1.3 * most), ylim=(0.5, 1), title="Performance")
         curve.set(xlabel="emails studied (log scale)", ylabel="accuracy on unseen emails")
@@ -90,10 +82,10 @@ def explore_experience(
         curve.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         curve.legend(loc="lower right")
         (line,) = curve.plot([], [], "o-", color=MODEL, markersize=4, animated=True)
-        bars = beliefs.barh(shown, 0, animated=True)
-        beliefs.axvline(0, color=GREY, linewidth=1)
-        beliefs.set(xlim=(-1.05, 1.05), xlabel="← ham          evidence          spam →")
-        beliefs.set(title="What it believes about ten of the words", ylim=(len(shown) - 0.4, -0.6))
+        bars = by_word.barh(SHOWN, 0, animated=True)
+        by_word.axvline(0, color=GREY, linewidth=1)
+        by_word.set(xlim=(-1.05, 1.05), xlabel="← ham          evidence          spam →")
+        by_word.set(title="What it believes about ten of the words", ylim=(len(SHOWN) - 0.4, -0.6))
 
         def update(emails: int) -> str:
             so_far = [m for m in amounts if m <= emails]

@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
 from mlnotes.arrays import Matrix, Vector
+from mlnotes.cost import predict
 from mlnotes.features import add_intercept
 from mlnotes.losses import Loss, margin, minimize_loss
+from mlnotes.plots.animation import animate
 from mlnotes.plots.common import classes_on
 from mlnotes.plots.controls import choice, slider, switch
 from mlnotes.plots.explorer import Explorer, Update
@@ -29,7 +31,7 @@ def score_lines(x: Vector, y: Vector, thetas: Mapping[str, Vector]) -> Picture:
     axes.axhline(0, color=BASELINE, linewidth=0.8)
     ends = np.array([0, 1.03 * x.max()])
     for (name, theta), color in zip(thetas.items(), [MODEL, INK]):
-        axes.plot(ends, add_intercept(ends) @ theta, color=color, label=name)
+        axes.plot(ends, predict(add_intercept(ends), theta), color=color, label=name)
         axes.axvline(-theta[0] / theta[1], color=color, linestyle="--", linewidth=1)
     axes.set(xlabel=AREA, ylabel="label, and score", xlim=ends, ylim=(-1.8, 4.2))
     axes.set_title("A tumour to the right of the dashed line is called malignant")
@@ -37,7 +39,8 @@ def score_lines(x: Vector, y: Vector, thetas: Mapping[str, Vector]) -> Picture:
     return figure
 
 
-def margins_on(axes: Axes) -> None:
+def margin_axes(axes: Axes) -> None:
+    """Axes for loss against margin, with the side of the wrong answers shaded."""
     axes.axvspan(MARGINS[0], 0, color=BASELINE, alpha=0.22, linewidth=0)
     axes.text(-0.12, 5.9, "wrong", ha="right", va="top")
     axes.text(0.12, 5.9, "right", va="top")
@@ -47,7 +50,7 @@ def margins_on(axes: Axes) -> None:
 def loss_curves(losses: Mapping[str, Loss]) -> Picture:
     """Named losses against the margin, beside the count of mistakes."""
     figure, axes = panels(size=(7.6, 3.6))
-    margins_on(axes)
+    margin_axes(axes)
     axes.plot([-3, 0, 0, 4], [1, 1, 0, 0], ":", color=INK, label="counting mistakes", zorder=3)
     for (name, loss), color, style in zip(losses.items(), [MODEL, INK, SKY], ["-", "-", "--"]):
         axes.plot(MARGINS, loss(np.ones_like(MARGINS), MARGINS), style, color=color, label=name)
@@ -60,46 +63,51 @@ def explore_losses(
     points: Matrix, y: Vector, losses: Mapping[str, Loss], classify: Callable[..., Any]
 ) -> Explorer:
     """The boundary of least loss on areas and textures, with one made-up tumour to move."""
-    X, textures, texture = add_intercept(points), np.array([10, 52]), 28
+    X = add_intercept(points)
+    textures = np.array([10, 52])  # at the bottom and the top of the picture
+    texture = 28  # of the made-up tumour
 
     @functools.cache
     def fit(loss: str, area: float | None = None, label: float = 1) -> Vector:
+        """The θ of least loss, with a made-up tumour of this area and label if there is one."""
         if area is None:
             return minimize_loss(losses[loss], X, y)
         return minimize_loss(losses[loss], np.vstack([X, [1, area, texture]]), np.append(y, label))
 
     def boundary(theta: Vector, threshold: float) -> Vector:
+        """The area at which the score equals the threshold, for each of the two textures."""
         return (threshold - theta[0] - theta[2] * textures) / theta[1]
 
     def scene(figure: Picture) -> Update:
-        plane, bill = figure.subplots(1, 2, width_ratios=[1.7, 1])
+        plane, by_margin = figure.subplots(1, 2, width_ratios=[1.7, 1])
         classes_on(plane, points, y, NAMES)
         plane.set(title="The boundary", xlabel=AREA, ylabel="texture", xlim=(0, 7.3), ylim=textures)
-        margins_on(bill)
-        bill.set_title("What each tumour pays")
+        margin_axes(by_margin)
+        by_margin.set_title("What each tumour pays")
         tint = Polygon([(0, 0)], color=CLASSES[1], alpha=0.12, linewidth=0, animated=True)
         plane.add_patch(tint)
         (before,) = plane.plot([], [], "--", color=INK, linewidth=1, label="without the extra one")
         (after,) = plane.plot([], [], color=MODEL, label="with it")
         plane.legend(loc="lower right")
-        (curve,) = bill.plot([], [], color=MODEL)
-        (payers,) = bill.plot([], [], "o", color=INK, markersize=3, alpha=0.6)
-        extras = [axes.plot([], [], markersize=10, mec=INK)[0] for axes in (plane, bill)]
-        for artist in (before, after, curve, payers, *extras):
-            artist.set_animated(True)
+        (curve,) = by_margin.plot([], [], color=MODEL)
+        (tumors,) = by_margin.plot([], [], "o", color=INK, markersize=3, alpha=0.6)
+        extra_markers = [
+            axes.plot([], [], markersize=10, mec=INK)[0] for axes in (plane, by_margin)
+        ]
+        animate(before, after, curve, tumors, *extra_markers)
 
         def update(loss: str, area: float, mislabeled: bool, threshold: float) -> str:
-            label, charge = -1.0 if mislabeled else 1.0, losses[loss]
+            label, loss_of = -1.0 if mislabeled else 1.0, losses[loss]
             theta = fit(loss, area, label)
-            edge, scores = boundary(theta, threshold), X @ theta
+            edge, scores = boundary(theta, threshold), predict(X, theta)
             before.set_data(boundary(fit(loss), threshold), textures)
             after.set_data(edge, textures)
             tint.set_xy([*zip(edge, textures), (99, textures[1]), (99, textures[0])])
-            curve.set_data(MARGINS, charge(np.ones_like(MARGINS), MARGINS))
-            payers.set_data(margin(y, scores), charge(y, scores))
+            curve.set_data(MARGINS, loss_of(np.ones_like(MARGINS), MARGINS))
+            tumors.set_data(margin(y, scores), loss_of(y, scores))
             score = theta @ [1, area, texture]
-            paid = charge(np.array([label]), np.array([score]))[0]
-            for marker, place in zip(extras, [(area, texture), (label * score, paid)]):
+            paid = loss_of(np.array([label]), np.array([score]))[0]
+            for marker, place in zip(extra_markers, [(area, texture), (label * score, paid)]):
                 marker.set_data([place[0]], [place[1]])
                 marker.set(marker=MARKERS[not mislabeled], color=CLASSES[not mislabeled])
             wrong = classify(scores, threshold) != y

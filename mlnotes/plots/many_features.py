@@ -12,17 +12,29 @@ from mlnotes.descent import descent_step
 from mlnotes.features import add_intercept
 from mlnotes.least_squares import normal_equation
 from mlnotes.plots.controls import switch
-from mlnotes.plots.descent import PATH, WINDOW
+from mlnotes.plots.descent import cost_curves_on
 from mlnotes.plots.explorer import Explorer, Update
-from mlnotes.plots.landscape import Landscape, surface_axes
-from mlnotes.plots.style import BASELINE, BEST, DATA, INK, MARKERS, MODEL, SKY, Picture, panels
+from mlnotes.plots.houses import WINDOW
+from mlnotes.plots.landscape import PATH, Landscape, lowest_cost, surface_axes, view_from
+from mlnotes.plots.style import (
+    BASELINE,
+    BEST,
+    DATA,
+    INK,
+    MARKERS,
+    MODEL,
+    SKY,
+    Picture,
+    panels,
+    with_minus,
+)
 
-SERIES = [SKY, MODEL, INK]
+SERIES = [SKY, MODEL, INK]  # colours for up to three curves
 PRICE = "price (1,000 dollars)"
 
 
 def plane(X: Matrix, y: Vector, theta: Vector) -> Picture:
-    """The houses above a floor of size and age, and the fitted plane, from two sides."""
+    """Price against size and age in 3-D, with the fitted plane, seen from two sides."""
     figure = Picture(9, 4.1)
     sizes, ages = np.meshgrid(np.linspace(0.4, 3.6, 9), np.linspace(0, 1.3, 9))
     heights = predict(add_intercept(np.column_stack([sizes.ravel(), ages.ravel()])), theta)
@@ -33,21 +45,15 @@ def plane(X: Matrix, y: Vector, theta: Vector) -> Picture:
         mesh = {"color": MODEL, "alpha": 0.15, "shade": False, "edgecolor": MODEL, "lw": 0.5}
         axes.plot_surface(sizes, ages, heights.reshape(sizes.shape), **mesh)
         axes.set(xlabel="size (1,000 sq ft)", ylabel="age (centuries)", zlabel=PRICE, zlim=(0, 600))
-        axes.set_box_aspect((1, 1, 0.75), zoom=0.95)
         axes.set_title(title)
-        axes.view_init(elevation, azimuth)
-        axes.tick_params(labelsize=8, pad=0)
-        for axis in (axes.xaxis, axes.yaxis, axes.zaxis):
-            axis.set_major_locator(MaxNLocator(3))
-            axis.set_pane_color("white")
+        view_from(axes, elevation, azimuth, intervals=3)
     return figure
 
 
 def convergence(curves: Mapping[str, Vector]) -> Picture:
     """Named convergence curves, with the steps on a logarithmic axis."""
     figure, axes = panels(size=(7.6, 3.4))
-    for (name, costs), color in zip(curves.items(), SERIES):
-        axes.plot(np.arange(len(costs)) + 1, costs, color=color, label=name)
+    cost_curves_on(axes, curves, SERIES)
     axes.set(xscale="log", xlabel="step (log scale)", ylabel="cost J", ylim=(0, 4000))
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.set_title("Each new feature lowers the floor")
@@ -60,6 +66,7 @@ def bedrooms_by_size(size: Vector, bedrooms: Vector, price: Vector) -> Picture:
     figure, (left, right) = panels(2, size=(9, 3.5), sharex=True, sharey=True)
 
     def means(chosen: Vector) -> tuple[list[int], list[float]]:
+        """Each bedroom count that ten or more chosen houses have, and their mean price."""
         counts = [k for k in range(2, 6) if np.sum(chosen & (bedrooms == k)) >= 10]
         return counts, [price[chosen & (bedrooms == k)].mean() for k in counts]
 
@@ -114,7 +121,7 @@ def batch_paths(
 def batch_curves(X: Matrix, y: Vector, curves: Mapping[int, Sequence[float]]) -> Picture:
     """The cost after each epoch, for each size of batch."""
     figure, (whole, close) = panels(2, size=(9, 3.5))
-    lowest = Landscape.of(X, y, *WINDOW, points=2).lowest
+    lowest = lowest_cost(X, y)
     for axes in (whole, close):
         for (size, costs), color, marker in zip(curves.items(), SERIES, MARKERS):
             look = {"marker": marker, "markersize": 4, "linewidth": 1.5, "color": color}
@@ -135,7 +142,7 @@ def explore_features(
     explained: Callable[..., float],
 ) -> Explorer:
     """A switch for each feature: the best fit's predictions against the truth, and its θ."""
-    single = [name for name, columns in features.items() if columns.ndim == 1]
+    single = [name for name, columns in features.items() if columns.ndim == 1]  # not one-hot
 
     @functools.cache
     def fit(chosen: tuple[str, ...]) -> tuple[Vector, dict[str, float]]:
@@ -161,14 +168,15 @@ def explore_features(
 
         def update(**switches: bool) -> str:
             on = [name for name in features if switches[f"use_{name}"]]
-            predictions, theta = fit(tuple(sorted(on, key=lambda name: name not in single)))
+            on.sort(key=lambda name: name not in single)  # single columns first, to match up with θ
+            predictions, theta = fit(tuple(on))
             dots.set_ydata(predictions)
             for name, bar, label in zip(single, bars, labels):
                 bar.set_width(value := theta.get(name, 0.0))
-                words = f"{value:+.0f}".replace("-", "−") if name in theta else ""
+                words = with_minus(f"{value:+.0f}") if name in theta else ""
                 label.set(x=max(value, 0) + 5, text=words)
-            scores = error(y, predictions), round(explained(y, predictions), 2) + 0.0
-            return "RMSE {:.1f} thousand dollars, R² {:.2f}.".format(*scores)
+            scores = error(y, predictions), explained(y, predictions)
+            return "RMSE {:.1f} thousand dollars, R² {:z.2f}.".format(*scores)
 
         return update
 

@@ -10,22 +10,25 @@ from matplotlib.colors import ListedColormap
 from matplotlib.patches import Patch
 
 from mlnotes.arrays import Vector
+from mlnotes.plots.animation import animate
 from mlnotes.plots.controls import slider
 from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.style import DATA, HELD_OUT, MODEL, Picture, panels
 from mlnotes.validation import Learner
 
-POWERS = np.linspace(40, 235, 300)
-CEILING = 10  # of the error axes, in mpg
+HORSEPOWERS = np.linspace(40, 235, 300)
+CEILING = 10  # the largest error that the axes show, in mpg
 TRAINING: dict[str, Any] = {"color": DATA, "marker": "o", "markersize": 4}
 TESTING: dict[str, Any] = {"color": HELD_OUT, "marker": "s", "markersize": 4}
 
 
-def cars_on(axes: Axes) -> None:
-    axes.set(xlabel="horsepower", ylabel="miles per gallon", xlim=POWERS[[0, -1]], ylim=(0, 50))
+def car_axes(axes: Axes) -> None:
+    axes.set(
+        xlabel="horsepower", ylabel="miles per gallon", xlim=HORSEPOWERS[[0, -1]], ylim=(0, 50)
+    )
 
 
-def errors_on(axes: Axes, across: str) -> None:
+def error_axes(axes: Axes, across: str) -> None:
     axes.set(xlabel=across, ylabel="RMSE (miles per gallon)", ylim=(0, CEILING))
 
 
@@ -38,8 +41,8 @@ def fits(
         axes.plot(x, y, linestyle="", label="training", zorder=3, **TRAINING)
         if held_out:
             axes.plot(*held_out, linestyle="", alpha=0.5, label="test", **TESTING)
-        axes.plot(POWERS, learner(x, y, POWERS), color=MODEL, zorder=4)
-        cars_on(axes)
+        axes.plot(HORSEPOWERS, learner(x, y, HORSEPOWERS), color=MODEL, zorder=4)
+        car_axes(axes)
         axes.set_title(name)
         axes.label_outer()
     row[0].legend()
@@ -51,7 +54,7 @@ def errors_by_degree(training: Sequence[float], test: Sequence[float]) -> Pictur
     figure, axes = panels(size=(6.4, 3.5))
     axes.plot(training, label="training error", **TRAINING)
     axes.plot(test, label="test error", **TESTING)
-    errors_on(axes, "degree")
+    error_axes(axes, "degree")
     axes.text(0.3, 9.3, "← underfitting")
     axes.text(len(test) - 3.2, 9.3, "overfitting →", ha="right")
     axes.set(title="Only one of the errors keeps falling", xticks=range(len(test)))
@@ -80,7 +83,7 @@ def learning_curves(sizes: Sequence[int], curves: Mapping[str, Sequence[Vector]]
     for axes, (name, (training, test)) in zip(row, curves.items()):
         axes.plot(sizes, training, label="training error", **TRAINING)
         axes.plot(sizes, test, label="test error", **TESTING)
-        errors_on(axes, "training cars")
+        error_axes(axes, "training cars")
         axes.set_title(name)
         axes.label_outer()
     row[0].legend(loc="lower right")
@@ -90,19 +93,20 @@ def learning_curves(sizes: Sequence[int], curves: Mapping[str, Sequence[Vector]]
 def explore_fit(
     polynomial: Callable[[int], Learner], learning_curve: Callable[..., Any], *data: Vector
 ) -> Explorer:
-    """A polynomial on the first cars of `data`, which is x, y, x_test, y_test, and its errors."""
+    """A polynomial fitted to the first few cars, and its errors. `data` is x, y, x_test, y_test."""
     x, y, x_test, y_test = data
     degrees, sizes = range(11), [15, 20, 30, 50, 80, 120, 200, len(y)]
 
     @functools.cache
     def errors(size: int) -> Vector:
+        """A row of training errors and a row of test errors, with a column for each degree."""
         return np.hstack([learning_curve(polynomial(d), *data, [size]) for d in degrees])
 
     def scene(figure: Picture) -> Update:
         left, right = figure.subplots(1, 2)
         left.plot(x_test, y_test, linestyle="", alpha=0.35, **TESTING)
-        cars_on(left)
-        errors_on(right, "degree")
+        car_axes(left)
+        error_axes(right, "degree")
         left.set_title("The curve")
         right.set(title="The errors at this number of cars", xlim=(-0.4, 10.4), xticks=degrees)
         (cars,) = left.plot([], [], linestyle="", animated=True, **TRAINING)
@@ -110,13 +114,14 @@ def explore_fit(
         (training,) = right.plot([], [], label="training", **TRAINING)
         (test,) = right.plot([], [], label="test", **TESTING)
         right.legend(loc="lower left", ncols=2)
-        for line in (training, test):  # only now, or their keys in the legend would not be drawn
-            line.set_animated(True)
+        animate(training, test)
         marker = right.axvline(0, color=MODEL, linewidth=1, animated=True)
 
         def update(degree: int, count: int) -> str:
             cars.set_data(x[:count], y[:count])
-            curve.set_data(POWERS, polynomial(degree)(x[:count], y[:count], POWERS).clip(-500, 500))
+            curve.set_data(
+                HORSEPOWERS, polynomial(degree)(x[:count], y[:count], HORSEPOWERS).clip(-500, 500)
+            )
             seen, unseen = errors(count)
             training.set_data(degrees, seen)
             test.set_data(degrees, unseen.clip(max=500))
@@ -137,7 +142,7 @@ def explore_fit(
 
 
 def leak(clock: Vector, rentals: Vector, cases: Mapping[str, tuple[Vector, Vector]]) -> Picture:
-    """The same hours under each named test: which of them were hidden, and what was predicted."""
+    """For each named split of the same hours: which were held out, and what was predicted."""
     figure, column = panels(1, len(cases), size=(9, 4.6), sharex=True)
     days = clock / 24
     for axes, (name, (hidden, predictions)) in zip(column, cases.items()):

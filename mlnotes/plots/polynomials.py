@@ -14,25 +14,27 @@ from mlnotes.plots.style import BASELINE, CLASSES, DATA, ERROR, INK, MARKERS, MO
 from mlnotes.validation import rmse
 
 Curve = Callable[[Vector], Vector]
-POWERS = np.linspace(30, 320, 291)
+HORSEPOWERS = np.linspace(30, 320, 291)
 DOTS: dict[str, Any] = {"linestyle": "", "alpha": 0.45, "markersize": 3.5, "markeredgewidth": 0}
 
 
 def cars_on(axes: Axes, x: Vector, y: Vector) -> None:
-    """The cars, with the horsepowers that none of them has shaded."""
-    for unseen in [(POWERS[0], x.min()), (x.max(), POWERS[-1])]:
+    """A dot for each car. The ranges of horsepower beyond the data are shaded."""
+    for unseen in [(HORSEPOWERS[0], x.min()), (x.max(), HORSEPOWERS[-1])]:
         axes.axvspan(*unseen, color=BASELINE, alpha=0.22, linewidth=0)
     axes.text(x.max() + 4, 52, "no cars here", color=INK, fontsize=9, va="top")
     axes.axhline(0, color=BASELINE, linewidth=0.8)
     axes.plot(x, y, marker="o", color=DATA, **DOTS)
-    axes.set(xlabel="horsepower", ylabel="miles per gallon", xlim=POWERS[[0, -1]], ylim=(-12, 54))
+    axes.set(
+        xlabel="horsepower", ylabel="miles per gallon", xlim=HORSEPOWERS[[0, -1]], ylim=(-12, 54)
+    )
 
 
 def fit_and_residuals(x: Vector, y: Vector, curve: Curve, name: str) -> Picture:
-    """A fitted curve, and what it leaves over."""
+    """A fitted curve among the cars, and its residuals."""
     figure, (left, right) = panels(2, size=(9, 3.4))
     cars_on(left, x, y)
-    left.plot(POWERS, curve(POWERS), color=MODEL)
+    left.plot(HORSEPOWERS, curve(HORSEPOWERS), color=MODEL)
     left.set_title(name)
     right.axhline(0, color=MODEL)
     right.plot(x, y - curve(x), marker="o", color=ERROR, **DOTS | {"alpha": 0.7})
@@ -46,7 +48,7 @@ def curves(x: Vector, y: Vector, named: Mapping[str, Curve]) -> Picture:
     figure, axes = panels(size=(7.6, 3.6))
     cars_on(axes, x, y)
     for (name, curve), color, style in zip(named.items(), [BASELINE, INK, MODEL], [":", "--", "-"]):
-        axes.plot(POWERS, curve(POWERS), style, color=color, label=name)
+        axes.plot(HORSEPOWERS, curve(HORSEPOWERS), style, color=color, label=name)
     axes.set_title("Three models that part where the data ends")
     figure.legend(loc="outside right center")
     return figure
@@ -80,7 +82,7 @@ def explore_degree(
 
     @functools.cache
     def heights(degree: int) -> Vector:
-        return predict(POWERS, *fits[degree])
+        return predict(HORSEPOWERS, *fits[degree])
 
     def scene(figure: Picture) -> Update:
         left, right = figure.subplots(1, 2, width_ratios=[1.8, 1])
@@ -92,9 +94,9 @@ def explore_degree(
         (dot,) = right.plot([], [], "o", color=MODEL, markersize=9, animated=True)
 
         def update(degree: int) -> str:
-            line.set_data(POWERS, heights(degree))
+            line.set_data(HORSEPOWERS, heights(degree))
             dot.set_data([degree], [errors[degree]])
-            near, far = np.interp([100, 300], POWERS, heights(degree))
+            near, far = np.interp([100, 300], HORSEPOWERS, heights(degree))
             return (
                 f"Degree {degree}: RMSE {errors[degree]:.2f}. "
                 f"It predicts {near:.1f} mpg at 100 horsepower, and {far:,.0f} mpg at 300."

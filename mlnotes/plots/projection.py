@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.patches import Polygon
 
 from mlnotes.arrays import Matrix, Vector
+from mlnotes.cost import predict
 from mlnotes.features import add_intercept
 from mlnotes.least_squares import normal_equation
 from mlnotes.plots.controls import slider
@@ -16,17 +17,18 @@ from mlnotes.scaling import standardize
 
 
 def shadow(X: Matrix, y: Vector) -> Picture:
-    """The best line through three examples, and the same fit as y's shadow on a plane."""
+    """The best line through three examples, and the same fit as y's projection on a plane."""
     figure, (left, right) = panels(2, size=(9, 3.5), width_ratios=[1, 1.5])
-    fitted = X @ normal_equation(X, y)
+    fitted = predict(X, normal_equation(X, y))
     left.vlines(X[:, 1], y, fitted, color=ERROR)
     left.plot(X[:, 1], fitted, "o-", color=MODEL)
     left.plot(X[:, 1], y, "o", color=DATA, markersize=8)
     left.set(title="One point for each example", xlabel="x", ylabel="y", xticks=X[:, 1])
 
-    # Turn space so that the columns' plane is the floor and y is above it, then view it aslant.
+    # `to_page` takes a 3-D vector to its place in the drawing. Q rotates the plane of X's columns
+    # into a level floor, with y above it, and the numbers draw that floor receding to the right.
     Q, R = np.linalg.qr(np.column_stack([X, y]))
-    page = Q * np.sign(R.diagonal()) @ [[1, 0], [0.6, 0.55], [0, 1]]
+    to_page = Q * np.sign(R.diagonal()) @ [[1, 0], [0.6, 0.55], [0, 1]]
     floor = [(-1.2, -0.45), (6.5, -0.45), (8.6, 1.5), (0.9, 1.5)]
     right.add_patch(Polygon(floor, facecolor=SKY, alpha=0.3))
     arrows = [
@@ -38,17 +40,18 @@ def shadow(X: Matrix, y: Vector) -> Picture:
     ]
     for tail, head, color, name, offset in arrows:
         look = {"arrowstyle": "-|>", "color": color, "lw": 2, "shrinkA": 0, "shrinkB": 0}
-        right.annotate("", head @ page, tail @ page, arrowprops=look)
-        right.annotate(name, head @ page, offset, textcoords="offset points", color=color)
+        right.annotate("", head @ to_page, tail @ to_page, arrowprops=look)
+        right.annotate(name, head @ to_page, offset, textcoords="offset points", color=color)
+    # The small square that marks the right angle.
     up, back = (0.35 * v / np.linalg.norm(v) for v in (y - fitted, -fitted))
-    right.plot(*((fitted + np.array([up, up + back, back])) @ page).T, color=INK, linewidth=1)
+    right.plot(*((fitted + np.array([up, up + back, back])) @ to_page).T, color=INK, linewidth=1)
     right.set(title="One arrow for each column", xlim=(-1.3, 8.7), ylim=(-0.6, 3.6), aspect="equal")
     right.set_axis_off()
     return figure
 
 
 def wobble_bars(models: Mapping[str, tuple[Sequence[str], Vector, Vector]]) -> Picture:
-    """For each model's (names, θ, wobbles), its slopes with two wobbles to either side."""
+    """For each model's (names, θ, standard deviations), its slopes ± two deviations."""
     figure, row = panels(len(models), size=(9, 2.5), sharex=True)
     for axes, (title, (names, theta, wobbles)) in zip(row, models.items()):
         axes.axvline(0, color=BASELINE, linewidth=0.8)
@@ -74,14 +77,15 @@ def explore_collinearity(x: Vector, fit: Callable[[Matrix, Vector], Vector]) -> 
     rng, truth = np.random.default_rng(0), np.array([180, 30, 30])
     first = standardize(x[:, None])[0][:, 0]
     other, line = rng.normal(size=len(x)), add_intercept(first)
-    other -= line @ normal_equation(line, other)  # now it has nothing in common with x
+    other -= predict(line, normal_equation(line, other))  # the residuals are uncorrelated with x
     noises = rng.normal(scale=40, size=(60, len(x)))
 
     @functools.cache
     def experiment(correlation: float) -> tuple[Matrix, Matrix]:
+        """X with two features of this correlation, and the θ fitted to each set of prices."""
         second = correlation * first + np.sqrt(1 - correlation**2) * other / other.std()
         X = np.column_stack([line, second])
-        return X, np.array([fit(X, X @ truth + noise) for noise in noises])
+        return X, np.array([fit(X, predict(X, truth) + noise) for noise in noises])
 
     def scene(figure: Picture) -> Update:
         columns, cloud, price = figure.subplots(1, 3, width_ratios=[1, 1, 0.75])

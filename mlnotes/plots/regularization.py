@@ -8,6 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import StrMethodFormatter
 
 from mlnotes.arrays import Matrix, Vector
+from mlnotes.cost import predict
+from mlnotes.plots.animation import animate
 from mlnotes.plots.controls import choice, slider
 from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.style import BEST, DATA, GREY, HELD_OUT, INK, MODEL, Picture, panels
@@ -16,14 +18,14 @@ from mlnotes.validation import rmse
 WEIGHT = "weight (1,000 dollars per standard deviation)"
 
 
-def lambdas_on(axes: Axes, lams: Sequence[float]) -> None:
+def lambda_axes(axes: Axes, lams: Sequence[float]) -> None:
     axes.set(xscale="log", xlabel="λ (log scale)", xlim=(min(lams), max(lams)))
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axes.minorticks_off()
 
 
 def weights(names: Sequence[str], thetas: Mapping[str, Vector], settled: Vector) -> Picture:
-    """Each named θ's weights as bars, beside those of the θ that all the houses give."""
+    """Each named θ's weights as bars, beside those of `settled`, the fit to all the houses."""
     figure, row = panels(len(thetas), size=(3.4 + 2.8 * len(thetas), 3.6), sharey=True, sharex=True)
     for axes, (title, theta) in zip(np.atleast_1d(row), thetas.items()):
         axes.barh(names, theta[1:], color=MODEL, height=0.6)
@@ -39,9 +41,10 @@ def penalties() -> Picture:
     """What one weight costs under each penalty, and how hard it is pulled towards zero."""
     figure, (left, right) = panels(2, size=(8, 3))
     w = np.linspace(-2, 2, 400)
-    for name, style, cost, pull in [("L2", "-", w**2, 2 * abs(w)), ("L1", "--", abs(w), w**0)]:
-        left.plot(w, cost, style, color=INK if name == "L2" else MODEL, label=name)
-        right.plot(w, pull, style, color=INK if name == "L2" else MODEL)
+    shapes = [("L2", "-", INK, w**2, 2 * abs(w)), ("L1", "--", MODEL, abs(w), np.ones_like(w))]
+    for name, style, color, penalty, steepness in shapes:
+        left.plot(w, penalty, style, color=color, label=name)
+        right.plot(w, steepness, style, color=color)
     left.set(title="The penalty on one weight", xlabel="weight", ylabel="penalty")
     right.set(title="Its pull towards zero", xlabel="weight", ylabel="size of the slope")
     left.legend(loc="upper center")
@@ -55,7 +58,7 @@ def errors_by_lambda(lams: Sequence[float], training: Vector, validated: Vector)
     axes.plot(lams, validated, "s-", color=HELD_OUT, markersize=4, label="cross-validated")
     best = int(np.argmin(validated))
     axes.plot(lams[best], validated[best], "*", color=BEST, markersize=16, mec="white")
-    lambdas_on(axes, lams)
+    lambda_axes(axes, lams)
     axes.set(title="Overfitting on the left, underfitting on the right", ylim=(0, None))
     axes.set_ylabel("RMSE (1,000 dollars)")
     axes.legend(loc="upper left")
@@ -76,7 +79,7 @@ def paths_on(axes: Axes, names: Sequence[str], lams: Sequence[float], thetas: Ma
         }
         start, place = (min(lams), thetas[0, j + 1]), (0.5 * min(lams), height)
         axes.annotate(names[j], start, place, ha="right", va="center", size=8, arrowprops=leader)
-    lambdas_on(axes, lams)
+    lambda_axes(axes, lams)
     axes.yaxis.tick_right()
     axes.spines[["left", "right"]].set_visible(False)
 
@@ -89,7 +92,10 @@ def explore_penalty(
     test: tuple[Matrix, Vector],
     using: Sequence[Callable[..., Any]],
 ) -> Explorer:
-    """Named paths, each with a θ for every λ, and the predictions at one place on one of them."""
+    """Each penalty's weights against λ, and the predictions at the chosen penalty and λ.
+
+    `paths` maps a penalty's name to its θ for every λ. `training` and `test` are each an (X, y).
+    """
 
     def scene(figure: Picture) -> Update:
         grid = figure.add_gridspec(len(paths), 2, width_ratios=[1.25, 1])
@@ -107,16 +113,17 @@ def explore_penalty(
         (unseen,) = fit.plot([], [], "s", color=HELD_OUT, ms=3, alpha=0.4, mew=0, label="test")
         (seen,) = fit.plot([], [], "o", color=DATA, markersize=5, label="training")
         fit.legend(loc="upper left")
-        for dots in (unseen, seen):  # only now, or their keys in the legend would not be drawn
-            dots.set_animated(True)
+        animate(unseen, seen)
 
         def update(method: str, lam: float) -> str:
             theta = paths[method][list(lams).index(lam)]
             for name, mark in marks.items():
                 mark.set(xdata=[lam, lam], visible=name == method)
-            seen.set_data(training[1], training[0] @ theta)
-            unseen.set_data(test[1][:600], test[0][:600] @ theta)
-            errors = [rmse(y, X @ theta) for X, y in (training, test)]
+            (X, y), (X_test, y_test) = training, test
+            fitted, predicted = predict(X, theta), predict(X_test, theta)
+            seen.set_data(y, fitted)
+            unseen.set_data(y_test[:600], predicted[:600])  # more dots would hide each other
+            errors = rmse(y, fitted), rmse(y_test, predicted)
             return (
                 f"λ = {lam:g}: training error {errors[0]:.1f}, test error {errors[1]:.1f}. "
                 f"Weights that are not zero: {np.count_nonzero(theta[1:])} of {len(names)}."

@@ -13,14 +13,14 @@ from mlnotes.descent import descent_step
 from mlnotes.features import add_intercept
 from mlnotes.least_squares import normal_equation
 from mlnotes.plots.controls import player, slider
-from mlnotes.plots.descent import PATH, costs_on
+from mlnotes.plots.descent import cost_curves_on, log_cost_axes
 from mlnotes.plots.explorer import Explorer, Update
-from mlnotes.plots.landscape import Landscape, surface_axes
+from mlnotes.plots.landscape import PATH, Landscape, lowest_cost, surface_axes
 from mlnotes.plots.style import INK, MODEL, PINK, SKY, Picture, panels
 
 
-def walk(X: Matrix, y: Vector, alpha: float, steps: int) -> tuple[Matrix, Vector]:
-    """θ and its cost from zero onwards, cut short once a descent is far out of any picture."""
+def descent_path(X: Matrix, y: Vector, alpha: float, steps: int) -> tuple[Matrix, Vector]:
+    """Every θ of a descent from zero, and its cost. It stops early once θ has plainly diverged."""
     thetas = [np.zeros(X.shape[1])]
     while len(thetas) <= steps and abs(thetas[-1]).max() < 1e5:
         thetas.append(descent_step(X, y, thetas[-1], alpha))
@@ -38,10 +38,9 @@ def around_best(X: Matrix, y: Vector) -> Landscape:
 def race(X: Matrix, y: Vector, curves: Mapping[str, Vector]) -> Picture:
     """Named convergence curves of very different lengths, beside the lowest possible cost."""
     figure, axes = panels(size=(8.2, 3.4))
-    for (name, costs), color in zip(curves.items(), [INK, SKY, PINK, MODEL]):
-        axes.plot(np.arange(len(costs)) + 1, costs, color=color, label=name)
+    cost_curves_on(axes, curves, [INK, SKY, PINK, MODEL])
     highest = 1.2 * max(costs[0] for costs in curves.values())
-    costs_on(axes, compute_cost(X, y, normal_equation(X, y)), highest)
+    log_cost_axes(axes, lowest_cost(X, y), highest)
     axes.set(title="The cost after each step", xscale="log", xlabel="step (log scale)")
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     figure.legend(loc="outside right center")
@@ -53,11 +52,11 @@ def zigzag(X: Matrix, y: Vector, alpha: float, steps: int) -> Picture:
     figure, land = Picture(9, 3.8), Landscape.of(X, y, (-10, 130), (-55, 25))
     grid = figure.add_gridspec(1, 2, width_ratios=[1, 1.25])
     bowl, above = surface_axes(figure, grid[0]), figure.add_subplot(grid[1])
-    thetas, costs = walk(X, y, alpha, steps)
+    thetas, costs = descent_path(X, y, alpha, steps)
     land.surface(bowl, elevation=32, azimuth=-155)
     bowl.plot(*land.on_surface(thetas, costs), **PATH, zorder=4)
     bowl.set(title="Steep walls, a nearly level floor", xlabel="θ₁, size", ylabel="θ₂, age")
-    bowl.texts[-1].set_x(0.0)  # from this side, the cost's axis is on the left
+    bowl.texts[-1].set_x(0.0)  # the label of the cost's axis, which is on the left from here
     land.contour_map(above)
     above.plot(*thetas.T, **PATH)
     above.set(title=f"{steps} steps of α = {alpha}, from above", aspect="equal")
@@ -74,9 +73,9 @@ def bowls(features: Mapping[str, Vector], y: Vector, alpha: float, steps: int) -
         bowl, above = surface_axes(figure, 2, n, column), figure.add_subplot(2, n, n + column)
         land.surface(bowl, azimuth=-55)
         bowl.set(title=name, zticks=[])
-        bowl.texts[-1].set_position((1.08, 0.55))
+        bowl.texts[-1].set_position((1.08, 0.55))  # the label of the cost's axis
         land.contour_map(above)
-        above.plot(*walk(X, y, alpha, steps)[0].T, **PATH)
+        above.plot(*descent_path(X, y, alpha, steps)[0].T, **PATH)
         above.set(title=f"{steps} steps of α = {alpha}", aspect="equal")
     return figure
 
@@ -89,9 +88,9 @@ def explore_scaling(x: Vector, y: Vector, scale: Callable[..., Any], steps: int 
 
     @functools.cache
     def descent(name: str, alpha: float) -> tuple[Matrix, Vector]:
-        return walk(designs[name], y, alpha, steps)
+        return descent_path(designs[name], y, alpha, steps)
 
-    def verdict(costs: Vector) -> str:
+    def status(costs: Vector) -> str:
         if costs[-1] > costs[0]:
             return "diverging"
         return f"cost {costs[-1]:,.1f}"
@@ -117,7 +116,7 @@ def explore_scaling(x: Vector, y: Vector, scale: Callable[..., Any], steps: int 
                 thetas, costs = (values[: step + 1] for values in descent(name, alpha))
                 path.set_data(*thetas.T)
                 history.set_data(np.arange(len(costs)), np.maximum(costs - lowest, 1e-3))
-                words.append(f"{name}: {verdict(costs)}.")
+                words.append(f"{name}: {status(costs)}.")
             return f"After step {step}. {' '.join(words)} The lowest possible is {lowest:,.1f}."
 
         return update

@@ -1,4 +1,4 @@
-"""What a live explorer has in common with its still picture. It loads no plotting library."""
+"""What a live explorer shares with its saved picture, kept apart so as not to load matplotlib."""
 
-LEGIBLE = 0.8  # shrunk to less than this, a figure's labels are under 10 pixels high
+LEGIBLE = 0.8  # the smallest scale for a figure: below it, labels are under 10 pixels high
 WAKE = "This is a still picture. To wake its controls, choose Run > Run All Cells."

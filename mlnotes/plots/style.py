@@ -59,6 +59,7 @@ class Picture(Figure):
         return {"image/png": file.getvalue(), "text/plain": repr(self)}, {"image/png": shown}
 
     def description(self) -> str:
+        """The first few titles, as the text that stands for the picture."""
         titles = [self.get_suptitle(), *(a.get_title("left") or a.get_title() for a in self.axes)]
         return "; ".join([title for title in titles if title][:4])
 
@@ -72,3 +73,8 @@ def panels(
     """A picture and its axes. `size` is in inches; the options are those of `Figure.subplots`."""
     figure = Picture(*(size or (6.4 if columns == 1 else 9.0, 3.8 if rows == 1 else 2.9 * rows)))
     return figure, figure.subplots(rows, columns, **options)
+
+
+def with_minus(text: str) -> str:
+    """The text with a true minus sign for each hyphen, as the ticks on the axes have."""
+    return text.replace("-", "−")
