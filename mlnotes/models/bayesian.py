@@ -120,11 +120,12 @@ class BayesianLinearRegression(LinearModel):
         x_squares, y_squares = squares.max() or 1, y @ y
 
         def ridge_sum(lam: float) -> float:
-            """Squared errors + λ × squared weights, at the weights that make it least."""
+            """The lesson's R: squared errors + λ × squared weights, at its lowest."""
             least = y_squares - np.sum(products**2 / (squares + lam))
             return max(least, 1e-12 * (y_squares or 1))  # a perfect fit would make q infinite
 
         def noise_precision(lam: float) -> float:
+            """The q that goes with this λ = p / q: set by a given precision, or else the best."""
             if self.prior_precision:
                 return self.prior_precision / lam
             return self.noise_precision or m / ridge_sum(lam)

@@ -41,6 +41,13 @@ def test_the_learned_precisions_are_scikit_learns(fit_intercept):
     assert_allclose(ours.sigma_, peer.sigma_, atol=1e-5)
 
 
+def test_either_learned_precision_leads_to_the_other():
+    both = BayesianLinearRegression().fit(*DIABETES)
+    for known in ({"prior_precision": both.lambda_}, {"noise_precision": both.alpha_}):
+        one = BayesianLinearRegression(**known).fit(*DIABETES)
+        assert_allclose([one.lambda_, one.alpha_], [both.lambda_, both.alpha_], rtol=1e-5)
+
+
 @given(regressions())
 def test_given_precisions_make_it_ridge_with_a_flat_prior_on_the_intercept(problem):
     X, y, _ = problem
