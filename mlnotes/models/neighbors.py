@@ -90,9 +90,9 @@ class KNeighborsClassifier(ProbabilisticClassifier):
         distances, neighbors = [], []
         for rows in batches(X, len(self.X_)):
             squared = cdist(rows, self.X_, "sqeuclidean")  # scipy's quicker squared_distances
-            closest = nearest(squared, self.n_neighbors).copy()  # a slice would keep the table
-            distances.append(np.sqrt(np.take_along_axis(squared, closest, axis=1)))
-            neighbors.append(closest)
+            closest = nearest(squared, self.n_neighbors)
+            distances.append(np.take_along_axis(squared, closest, axis=1) ** 0.5)  # row by row
+            neighbors.append(closest.copy())  # a slice would keep the whole ranking in memory
         return np.vstack(distances), np.vstack(neighbors)
 
     @checks_new_rows

@@ -74,24 +74,25 @@ def linear_kernel(A: Matrix, B: Matrix) -> Matrix:
 def kerb_changes(K: Matrix, shortfalls: Vector) -> Vector:
     """The changes of β that would put each member of a group on its kerb. K is their kernel.
 
-    There is an equation for each member: K @ changes + intercept = shortfalls. The last one
-    makes the changes add up to 0.
+    There is an equation for each member, K @ changes + intercept = shortfalls, and a last one
+    that makes the changes add up to 0. A tiny ridge penalty keeps them solvable if rows repeat.
     """
     equations = np.ones((len(K) + 1, len(K) + 1))
-    equations[:-1, :-1] = K + 1e-13 * (1 + K.max()) * np.eye(len(K))  # solvable if rows repeat
+    equations[:-1, :-1] = K + 1e-13 * (1 + K.max()) * np.eye(len(K))
     equations[-1, -1] = 0
     return np.linalg.solve(equations, np.concatenate([shortfalls, [0]]))[:-1]
 
 
 def move_to_kerbs(K: Matrix, shortfalls: Vector, beta: Vector, low: Vector, high: Vector) -> Vector:
-    """A group's new β, which puts each member on its kerb or else is at its limit."""
+    """A group's new βs: each member ends on its kerb, or with its β at a limit."""
     beta, moving = beta.copy(), np.arange(len(beta))
     while len(moving) > 1:
         changes = kerb_changes(K[moving][:, moving], shortfalls[moving])
         limits = np.where(changes > 0, high[moving], low[moving])
-        room = (abs(limits - beta[moving]) + 1e-100) / (abs(changes) + 1e-100)  # never 0 / 0
-        share = min(1, room.min())  # of the changes, that can be made before a β meets its limit
-        stopped = room <= share * (1 + 1e-9)  # give or take rounding
+        # The share of its change that each β has room for. The 1e-100 prevents 0 / 0.
+        room = (abs(limits - beta[moving]) + 1e-100) / (abs(changes) + 1e-100)
+        share = min(1, room.min())
+        stopped = room <= share * (1 + 1e-9)  # at its limit, give or take rounding
         beta[moving] = np.where(stopped, limits, beta[moving] + share * changes)
         if share == 1:
             break
@@ -104,7 +105,7 @@ def train_machine(
 ) -> tuple[Vector, float, int]:
     """Each example's β, the intercept, and the number of rounds taken. y holds −1 and +1."""
 
-    @functools.lru_cache(maxsize=20_000_000 // len(y))  # remembers up to 160 MB of the latest
+    @functools.lru_cache(maxsize=20_000_000 // len(y))  # keeps the latest 160 MB of results
     def similarities(i: int) -> Vector:
         return kernel(X[i, None], X)[0]
 
@@ -112,14 +113,17 @@ def train_machine(
     beta, shortfalls = np.zeros(len(y)), y.copy()  # label − score, with no intercept in the score
     group = np.array([], dtype=int)
     for rounds in progress(max_iter, "SVM"):
-        rise = np.where(beta < high, shortfalls, -np.inf).argmax()  # the β that most needs to rise
-        fall = np.where(beta > low, shortfalls, np.inf).argmin()  # and the one to fall
+        # 1. Pick the β that most needs to rise, and the one that most needs to fall.
+        rise = np.where(beta < high, shortfalls, -np.inf).argmax()
+        fall = np.where(beta > low, shortfalls, np.inf).argmin()
         intercept = (shortfalls[rise] + shortfalls[fall]) / 2
-        if rounds > 0 and shortfalls[rise] - shortfalls[fall] < tol:  # the intercept suits all
-            break
+        if rounds > 0 and shortfalls[rise] - shortfalls[fall] < tol:
+            break  # all obey the rules, and the first round has made some support vectors
+        # 2. Group them with up to 30 examples that the last round left on their kerbs.
         on_kerb = (low[group] < beta[group]) & (beta[group] < high[group])
         staying = group[on_kerb & (group != rise) & (group != fall)]
-        group = np.concatenate([[rise, fall], staying[:30]])  # few equations are quick to solve
+        group = np.concatenate([[rise, fall], staying[:30]])
+        # 3. Move the group's βs, which changes every example's score.
         K = np.array([similarities(i) for i in group.tolist()])
         moved = move_to_kerbs(K[:, group], shortfalls[group], beta[group], low[group], high[group])
         shortfalls -= (moved - beta[group]) @ K
@@ -216,7 +220,8 @@ class SVM(Classifier):
         """A column of scores for each machine."""
         if self.kernel == "linear":
             return self.intercept_ + X @ self.coef_.T
-        centers, heights = self.support_vectors_ / self.scale_, self.dual_coef_.T
+        centers = self.support_vectors_ / self.scale_
+        heights = self.dual_coef_.T  # a column for each machine
         parts = batches(X / self.scale_, len(centers))
         return np.vstack(
             [kernel_scores(rows, centers, heights, self.intercept_, self.gamma_) for rows in parts]

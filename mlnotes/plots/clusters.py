@@ -17,6 +17,7 @@ CENTER: dict[str, Any] = {"color": INK, "markersize": 12, "markeredgecolor": "wh
 
 
 def standard_axes(axes: Axes) -> None:
+    """Label and size the axes for the standardised penguins."""
     axes.set(xlabel="flipper length (standardised)", ylabel="bill length (standardised)")
     axes.set(xlim=(-2.6, 2.6), ylim=(-2.5, 3.1), aspect="equal")
 
@@ -55,6 +56,7 @@ def explore_kmeans(
 
     @functools.cache
     def run(start: str) -> tuple[Matrix, Matrix, Vector]:
+        """The centres, the labels and the inertia after each step."""
         centers = starts[start]
         states = []
         for step in range(steps + 1):
@@ -87,7 +89,7 @@ def explore_kmeans(
             path, history, costs = (values[: step + 1] for values in run(start))
             for j, points in enumerate(members):
                 points.set_data(*X[history[-1] == j].T)
-            with_gaps = np.concatenate([path, path[:1] * np.nan])
+            with_gaps = np.concatenate([path, path[:1] * np.nan])  # nan breaks the line
             trails.set_data(*with_gaps.T.reshape(2, -1))
             crosses.set_data(*path[-1].T)
             curve.set_data(np.arange(step + 1), costs)
@@ -135,7 +137,8 @@ def groupings(X: Matrix, labelings: Mapping[str, Vector]) -> Picture:
     """Penguins by mass and bill depth, divided in each of the named ways."""
     figure, row = panels(len(labelings), size=(9, 3.2), sharey=True)
     for axes, (title, labels) in zip(row, labelings.items()):
-        first_birds_group = labels == labels[0]  # cluster numbers are arbitrary; colours are not
+        # Cluster numbers are arbitrary, so the first bird's group always gets the first colour.
+        first_birds_group = labels == labels[0]
         classes_on(axes, X, ~first_birds_group, markersize=4)
         axes.set(title=title, xlabel="body mass (g)")
     row[0].set_ylabel("bill depth (mm)")

@@ -18,12 +18,13 @@ SPECIES = ["Adelie", "Chinstrap", "Gentoo"]
 
 
 def penguins_on(axes: Axes, X: Matrix, y: Vector, **style: Any) -> None:
+    """Draw the three species, by bill length and mass."""
     classes_on(axes, X, y, SPECIES, **style)
     axes.set(xlabel="bill length (mm)", ylabel="body mass (g)", xlim=(31, 61), ylim=(2500, 6500))
 
 
 def stranger(X: Matrix, y: Vector, new: Matrix, neighbors: Mapping[str, Vector]) -> Picture:
-    """A new bird among the known ones, joined to each named set of their row numbers."""
+    """A new bird among the known ones. Each panel joins it to one named set of neighbours."""
     figure, row = panels(len(neighbors), sharey=True, squeeze=False)
     for axes, (name, rows) in zip(row[0], neighbors.items()):
         for bird in X[rows]:
@@ -51,7 +52,7 @@ def maps(X: Matrix, y: Vector, voters: Mapping[str, Callable[[Matrix], Matrix]])
 
 
 def errors_on(axes: Axes, settings: list[Any], training: Any, held_out: Any) -> Any:
-    """Both scores against a setting, and a line to mark the present one, which is returned."""
+    """Plot the training and held-out errors. Return an upright line, to mark the chosen setting."""
     axes.plot(settings, training, ".-", color=DATA, label="training")
     axes.plot(settings, held_out, ".--", color=HELD_OUT, label="held-out")
     axes.set_xscale("log")
@@ -73,6 +74,7 @@ def explore_neighbors(
     ks = [1, 3, 5, 9, 15, 25, 45, 75, 125, 175, len(X)]
 
     def voter(rows: Matrix) -> Callable[[int], Vector]:
+        """A function that takes k, and gives the winning species for each of these rows."""
         labels = y[ranking(rows)]
         return functools.cache(lambda k: vote_shares(labels[:, :k], 3).argmax(axis=1))
 
@@ -101,6 +103,7 @@ def explore_neighbors(
 
 
 def cars_on(axes: Axes, X: Matrix, y: Vector) -> None:
+    """Draw the cars, by horsepower and miles per gallon."""
     axes.plot(X[:, 0], y, ".", color=DATA, alpha=0.45, markeredgewidth=0)
     axes.set(xlabel="horsepower", ylabel="miles per gallon", xlim=(35, 240), ylim=(5, 50))
 

@@ -36,7 +36,8 @@ def streets(
         axes.plot(across, middle, color=MODEL, linewidth=1.5)
         if kerbs:
             axes.fill_between(across, low, high, color=MODEL, alpha=0.15, linewidth=0)
-            axes.plot(*X[y * (X @ theta) < 1.002, 1:].T, **RING, label="support vector")
+            support = y * (X @ theta) < 1.002  # a fit comes only so close to a margin of 1
+            axes.plot(*X[support, 1:].T, **RING, label="support vector")
         axes.set(xlim=across, ylim=across, aspect="equal", title=name)
         axes.set_xlabel("bill depth (standardised)")
     row[0, 0].set_ylabel("flipper length (standardised)")
@@ -45,12 +46,13 @@ def streets(
 
 
 def birds_on(axes: Axes, X: Matrix, y: Vector, **style: Any) -> None:
+    """Draw the female and male penguins, by their standardised bill length and mass."""
     classes_on(axes, X, y, ["female (−1)", "male (+1)"], **style)
     axes.set(xlim=(-2.6, 3.1), ylim=(-2.3, 2.9), xlabel="bill length (standardised)")
 
 
 def tint(axes: Axes, regions: Regions, scores: Vector, **style: Any) -> Any:
-    """Colours that fade across the street, and the boundary, which is returned."""
+    """Shade each class's side, fading across the street. Draw the boundary, and return it."""
     regions.show_probability(np.clip((scores + 1) / 2, 0, 1))
     grid = regions.across, regions.up, scores.reshape(len(regions.up), -1)
     return axes.contour(*grid, [0], colors=MODEL, linewidths=1.3, **style)
@@ -103,9 +105,11 @@ def explore_svm(
 
         @functools.cache
         def fitted(C: float, gamma: float) -> tuple[Matrix, list[Vector]]:
+            """The support vectors, and the scores of the map, of X and of X_test."""
             model = SVM(C=C, gamma=gamma).fit(X, y)
             centers, heights = model.support_vectors_, model.dual_coef_[0]
-            # A bump is one bump across times another up, so the map needs only its two edges.
+            # exp(−γ(dx² + dy²)) = exp(−γ dx²) · exp(−γ dy²). So the kernel is needed only along
+            # the two axes, and one matrix product gives the score at every point of the map.
             across = kernel(regions.across[:, None], centers[:, :1], gamma)
             up = kernel(regions.up[:, None], centers[:, 1:], gamma)
             grid = model.intercept_[0] + (up * heights) @ across.T
