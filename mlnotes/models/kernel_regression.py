@@ -45,9 +45,9 @@ def leave_one_out_errors(X: Matrix, y: Vector, bandwidths: Vector) -> Vector:
 
 def best_bandwidth(X: Matrix, y: Vector) -> float:
     """The bandwidth of least leave-one-out error, for standardised features."""
-    far_apart = np.geomspace(0.003, 4, 8)
+    far_apart = np.geomspace(0.0028, 4, 8)
     rough = far_apart[leave_one_out_errors(X, y, far_apart).argmin()]
-    nearby = rough * np.array([0.5, 0.7, 1, 1.4, 2])
+    nearby = rough * np.geomspace(0.5, 2, 5)
     return nearby[leave_one_out_errors(X, y, nearby).argmin()]
 
 
