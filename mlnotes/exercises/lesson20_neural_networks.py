@@ -5,15 +5,15 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Array, Matrix, Vector
-from mlnotes.checking import Case, Exercise, Extreme, Function, Mistake, Quiz
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.checking import Case, Exercise, Extreme, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import floats, nonzero
 from mlnotes.losses import softmax
-from mlnotes.models.layers import (
+from mlnotes.models.mlp import (
     cross_entropy,
-    cross_entropy_backward,
     dense,
     dense_backward,
+    network_gradients,
     relu,
     relu_backward,
 )
@@ -115,10 +115,6 @@ def scored(rng: Generator) -> Iterator[Case]:
         yield {"scores": table(rng, m, k), "y": rng.permutation(np.arange(m) % k)}
 
 
-def at_truth(values: Matrix, y: Vector) -> Vector:
-    return values[np.arange(len(y)), y]
-
-
 CROSS_ENTROPY = Exercise(
     cross_entropy,
     cases=scored,
@@ -169,7 +165,7 @@ CROSS_ENTROPY = Exercise(
             "no_softmax",
             "This takes the logarithm of the scores, which may be negative. Turn them into "
             "probabilities first, with softmax.",
-            lambda scores, y: -np.log(at_truth(scores, y)).mean(),
+            lambda scores, y: -np.log(scores[range(len(y)), y]).mean(),
         ),
         Mistake(
             "favorite_class",
@@ -179,12 +175,12 @@ CROSS_ENTROPY = Exercise(
         Mistake(
             "log_of_mean",
             "The probabilities are averaged before the logarithm. Take each one's logarithm first.",
-            lambda scores, y: -np.log(at_truth(softmax(scores), y).mean()),
+            lambda scores, y: -np.log(softmax(scores)[range(len(y)), y].mean()),
         ),
         Mistake(
             "no_logarithm",
             "These are the probabilities themselves. Take the logarithm of each.",
-            lambda scores, y: -at_truth(softmax(scores), y).mean(),
+            lambda scores, y: -softmax(scores)[range(len(y)), y].mean(),
         ),
     ],
     extremes=[
@@ -308,18 +304,6 @@ DENSE_BACKWARD = Exercise(
 )
 
 
-def network_gradients(
-    X: Matrix, y: Vector, W1: Matrix, b1: Vector, W2: Matrix, b2: Vector
-) -> tuple[Matrix, Vector, Matrix, Vector]:
-    """The slopes of the cross-entropy of dense, ReLU, dense along its four parameters."""
-    Z = dense(X, W1, b1)
-    A = relu(Z)
-    dS = cross_entropy_backward(dense(A, W2, b2), y)
-    dA, dW2, db2 = dense_backward(A, W2, b2, dS)
-    _, dW1, db1 = dense_backward(X, W1, b1, relu_backward(Z, dA))
-    return dW1, db1, dW2, db2
-
-
 def networks(rng: Generator) -> Iterator[Case]:
     """The biases have a third decimal, so that no z lies within rounding of the ReLU's bend."""
     first = next(layers(rng))
@@ -342,22 +326,15 @@ def networks(rng: Generator) -> Iterator[Case]:
         }
 
 
-def miswired(
-    bend: Function = relu,
-    start: Function = cross_entropy_backward,
-    kept: Function = relu,
-    gate: Function = relu_backward,
-) -> Function:
-    """Backpropagation with one of its steps replaced."""
-
-    def gradients(X: Matrix, y: Vector, *net: Array) -> tuple:
-        W1, b1, W2, b2 = net
-        Z = X @ W1 + b1
-        dS = start(bend(Z) @ W2 + b2, y)
-        dZ = gate(Z, dS @ W2.T)
-        return X.T @ dZ, dZ.sum(axis=0), kept(Z).T @ dS, dS.sum(axis=0)
-
-    return gradients
+def by_each_example(X: Matrix, y: Vector, W1: Matrix, b1: Vector, W2: Matrix, b2: Vector) -> tuple:
+    """A right answer with no backward functions: the mean of each example's own slopes."""
+    slopes = []
+    for x, label in zip(X, y):
+        a = np.clip(x @ W1 + b1, 0, None)
+        ds = softmax(a @ W2 + b2) - np.eye(len(b2))[label]
+        dz = np.sign(a) * (W2 @ ds)
+        slopes.append((np.outer(x, dz), dz, np.outer(a, ds), ds))
+    return tuple(np.mean(part, axis=0) for part in zip(*slopes))
 
 
 NETWORK_GRADIENTS = Exercise(
@@ -384,45 +361,45 @@ NETWORK_GRADIENTS = Exercise(
         Mistake(
             "gate_skipped",
             "The slopes skip the ReLU's gate on their way back. The first layer needs dZ, not dA.",
-            miswired(gate=lambda Z, dA: dA),
+            edited(network_gradients, {"relu_backward(Z, dA)": "dA"}),
         ),
         Mistake(
             "relu_on_slopes",
             "On the way back the negative slopes become 0. Use relu_backward there, not relu.",
-            miswired(gate=lambda Z, dA: relu(dA)),
+            edited(network_gradients, {"relu_backward(Z, dA)": "relu(dA)"}),
         ),
         Mistake(
             "gate_reversed",
             "relu_backward has its arguments the wrong way round: Z first, then the slopes.",
-            miswired(gate=lambda Z, dA: relu_backward(dA, Z)),
+            edited(network_gradients, {"(Z, dA)": "(dA, Z)"}),
         ),
         Mistake(
             "wrong_input_kept",
             "dW2 is worked out from Z. What went into the second layer was A, after the ReLU.",
-            miswired(kept=np.copy),
+            edited(network_gradients, {"dense_backward(A,": "dense_backward(Z,"}),
         ),
         Mistake(
             "softmax_twice",
             "cross_entropy_backward takes the softmax itself. Give it the scores.",
-            miswired(start=lambda S, y: cross_entropy_backward(softmax(S), y)),
+            edited(network_gradients, {"(S, y)": "(softmax(S), y)"}),
         ),
         Mistake(
             "scores_bent",
             "The scores have been through a ReLU. Only the hidden layer has one.",
-            miswired(start=lambda S, y: cross_entropy_backward(relu(S), y)),
+            edited(network_gradients, {"(S, y)": "(relu(S), y)"}),
         ),
         Mistake(
             "bend_skipped",
             "The scores are worked out from Z. The second layer reads A, after the ReLU.",
-            miswired(bend=np.copy),
+            edited(network_gradients, {"dense(A,": "dense(Z,"}),
         ),
         Mistake(
             "averaged_twice",
             "The slopes are divided by m a second time. cross_entropy_backward has done that.",
-            miswired(start=lambda S, y: cross_entropy_backward(S, y) / len(y)),
+            edited(network_gradients, {"(S, y)": "(S, y) / len(y)"}),
         ),
     ],
-    also_right=miswired(),
+    also_right=by_each_example,
 )
 
 STACKED_LAYERS = Quiz(

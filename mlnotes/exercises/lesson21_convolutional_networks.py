@@ -7,45 +7,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.random import Generator
 
 from mlnotes.arrays import Array, Matrix
-from mlnotes.checking import Case, Exercise, Function, Mistake, Quiz
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import floats
 from mlnotes.exercises.lesson20_neural_networks import table
-from mlnotes.models import layers
-
-
-def batch(image: Matrix) -> Array:
-    """One grey image, as the package's layers take it."""
-    return image[None, :, :, None]
-
-
-def layer(F: Matrix) -> tuple[Array, Array]:
-    """One filter with no bias, as the package's layers take it."""
-    return F[:, :, None, None], np.zeros(1)
-
-
-def convolve_image(image: Matrix, F: Matrix) -> Matrix:
-    """The feature map: at each place, the sum of the patch times the filter."""
-    return layers.convolve(batch(image), *layer(F))[0, :, :, 0]
-
-
-def pool_image(image: Matrix) -> Matrix:
-    """The largest value in each 2 × 2 square."""
-    return layers.max_pool(batch(image))[0, :, :, 0]
-
-
-def pool_image_backward(image: Matrix, grad: Matrix) -> Matrix:
-    """Each square's slope at its first largest value, and 0 elsewhere."""
-    return layers.max_pool_backward(batch(image), batch(grad))[0, :, :, 0]
-
-
-def filter_gradient(image: Matrix, F: Matrix, grad: Matrix) -> Matrix:
-    """The sum over the places of each patch times its slope."""
-    return layers.convolve_backward(batch(image), *layer(F), batch(grad))[1][:, :, 0, 0]
-
-
-def image_gradient(image: Matrix, F: Matrix, grad: Matrix) -> Matrix:
-    """The sum over the places of the filter times each slope, laid on that place's patch."""
-    return layers.convolve_backward(batch(image), *layer(F), batch(grad))[0][0, :, :, 0]
+from mlnotes.models.convnet import (
+    convolve_image,
+    filter_gradient,
+    image_gradient,
+    pool_image,
+    pool_image_backward,
+)
 
 
 def sweeps(rng: Generator) -> Iterator[Case]:
@@ -60,14 +31,11 @@ def sweeps(rng: Generator) -> Iterator[Case]:
 
 
 def patches(image: Matrix, F: Matrix) -> Array:
-    """(rows, columns, p, q)"""
+    """The patch under the filter at each place: (rows, columns, p, q)."""
     return sliding_window_view(image, (len(F), F.shape[1]))
 
 
-def last_blank(values: Matrix) -> Matrix:
-    return np.pad(values[:-1, :-1], (0, 1))
-
-
+SHORT_LOOPS = {"range(rows)": "range(rows - 1)", "range(columns)": "range(columns - 1)"}
 STOPS_SHORT = "The last row and column of places are missed. There are h − p + 1 by w − q + 1."
 
 CONVOLVE_IMAGE = Exercise(
@@ -89,7 +57,7 @@ CONVOLVE_IMAGE = Exercise(
     ),
     mistakes=[
         Mistake("too_small", STOPS_SHORT, lambda image, F: convolve_image(image, F)[:-1, :-1]),
-        Mistake("stops_short", STOPS_SHORT, lambda image, F: last_blank(convolve_image(image, F))),
+        Mistake("stops_short", STOPS_SHORT, edited(convolve_image, {"+ 1):": "):"})),
         Mistake(
             "flipped",
             "The filter is turned upside down and back to front. Use it as it stands.",
@@ -108,7 +76,7 @@ CONVOLVE_IMAGE = Exercise(
         Mistake(
             "patch_stays",
             "Every place reads the top left patch. The slices must move with i and j.",
-            lambda image, F: 0 * convolve_image(image, F) + convolve_image(image, F)[0, 0],
+            edited(convolve_image, {"i : i + p, j : j + q": ":p, :q"}),
         ),
     ],
     also_right=lambda image, F: np.einsum("ijpq,pq->ij", patches(image, F), F),
@@ -126,10 +94,6 @@ def pools(rng: Generator) -> Iterator[Case]:
 def squares(image: Matrix) -> Array:
     """(h / 2, w / 2, 4): each square's values, in reading order."""
     return sliding_window_view(image, (2, 2))[::2, ::2].reshape(len(image) // 2, -1, 4)
-
-
-def overlapping(image: Matrix) -> Matrix:
-    return sliding_window_view(image, (2, 2)).max(axis=(2, 3))
 
 
 OVERLAP = "The squares overlap. Each starts two pixels after the last: at 2 * i and 2 * j."
@@ -151,12 +115,12 @@ POOL_IMAGE = Exercise(
         """,
     ),
     mistakes=[
-        Mistake("every_place", OVERLAP, overlapping),
         Mistake(
-            "steps_by_one",
+            "every_place",
             OVERLAP,
-            lambda image: overlapping(image)[: len(image) // 2, : image.shape[1] // 2],
+            lambda image: sliding_window_view(image, (2, 2)).max(axis=(2, 3)),
         ),
+        Mistake("steps_by_one", OVERLAP, edited(pool_image, {"2 * ": ""})),
         Mistake(
             "averaged",
             "This is the mean of each square. Keep its largest value.",
@@ -171,7 +135,7 @@ POOL_IMAGE = Exercise(
             "never_negative",
             "A square of negative values gives 0. Its largest value is negative too, so do not "
             "start the search from 0.",
-            lambda image: layers.relu(pool_image(image)),
+            lambda image: np.maximum(pool_image(image), 0),
         ),
     ],
     also_right=lambda image: squares(image).max(axis=2),
@@ -181,23 +145,6 @@ POOL_IMAGE = Exercise(
 def spread(values: Matrix) -> Matrix:
     """Each value copied over a 2 × 2 square."""
     return np.kron(values, np.ones((2, 2)))
-
-
-def winners(image: Matrix) -> Matrix:
-    """True at each square's largest values, ties and all."""
-    return image == spread(pool_image(image))
-
-
-def misplaced(place: Function) -> Function:
-    """An answer that puts each slope at `place(i, j, the winner's row, the winner's column)`."""
-
-    def answer(image: Matrix, grad: Matrix) -> Matrix:
-        slopes = np.zeros(image.shape)
-        for (i, j), k in np.ndenumerate(squares(image).argmax(axis=2)):
-            slopes[place(i, j, *divmod(k, 2))] = grad[i, j]
-        return slopes
-
-    return answer
 
 
 CORNER = "divmod counts from the square's own corner, which is at row 2 * i and column 2 * j."
@@ -224,22 +171,22 @@ POOL_IMAGE_BACKWARD = Exercise(
         Mistake(
             "corner_not_added",
             f"Every slope lands in the top left square. {CORNER}",
-            misplaced(lambda i, j, row, column: (row, column)),
+            edited(pool_image_backward, {"2 * i + down, 2 * j + across": "down, across"}),
         ),
         Mistake(
             "corner_not_doubled",
             f"The slopes land too near the top left. {CORNER}",
-            misplaced(lambda i, j, row, column: (i + row, j + column)),
+            edited(pool_image_backward, {"2 * i + down, 2 * j + across": "i + down, j + across"}),
         ),
         Mistake(
             "row_for_column",
             "The winner's row and column are swapped. divmod gives the row first.",
-            misplaced(lambda i, j, row, column: (2 * i + column, 2 * j + row)),
+            edited(pool_image_backward, {"down, across =": "across, down ="}),
         ),
         Mistake(
             "ties_all_win",
             "Where values tie, each of them gets the slope. Only the first should: use argmax.",
-            lambda image, grad: winners(image) * spread(grad),
+            lambda image, grad: (image == spread(pool_image(image))) * spread(grad),
         ),
         Mistake(
             "last_tie_wins",
@@ -296,7 +243,7 @@ FILTER_GRADIENT = Exercise(
         Mistake(
             "last_place_only",
             "Only the last place counts. Add each place's share to the total: +=, not =.",
-            lambda image, F, grad: grad[-1, -1] * patches(image, F)[-1, -1],
+            edited(filter_gradient, {"+=": "="}),
         ),
         Mistake(
             "averaged",
@@ -314,21 +261,10 @@ FILTER_GRADIENT = Exercise(
             "whatever the weight is.",
             lambda image, F, grad: filter_gradient(image, F, grad) * F,
         ),
-        Mistake(
-            "stops_short",
-            STOPS_SHORT,
-            lambda image, F, grad: filter_gradient(image, F, last_blank(grad)),
-        ),
+        Mistake("stops_short", STOPS_SHORT, edited(filter_gradient, SHORT_LOOPS)),
     ],
     also_right=lambda image, F, grad: convolve_image(image, grad),
 )
-
-
-def overwritten(image: Matrix, F: Matrix, grad: Matrix) -> Matrix:
-    slopes = np.zeros(image.shape)
-    for (i, j), slope in np.ndenumerate(grad):
-        slopes[i : i + len(F), j : j + F.shape[1]] = slope * F
-    return slopes
 
 
 IMAGE_GRADIENT = Exercise(
@@ -352,12 +288,12 @@ IMAGE_GRADIENT = Exercise(
         Mistake(
             "overwritten",
             "Each stamp wipes out the earlier ones where they overlap. Add it: +=, not =.",
-            overwritten,
+            edited(image_gradient, {"+=": "="}),
         ),
         Mistake(
             "starts_from_image",
             "The stamps are added to the image's own pixels. Start from zeros.",
-            lambda image, F, grad: image + image_gradient(image, F, grad),
+            edited(image_gradient, {"np.zeros(image.shape)": "image.copy()"}),
         ),
         Mistake(
             "flipped",
@@ -368,18 +304,14 @@ IMAGE_GRADIENT = Exercise(
         Mistake(
             "no_slopes",
             "The filter is stamped as it is. Multiply each stamp by its own entry of grad.",
-            lambda image, F, grad: image_gradient(image, F, np.ones(grad.shape)),
+            edited(image_gradient, {"grad[i, j] * F": "F"}),
         ),
         Mistake(
             "stamps_patch",
             "Each place stamps its own patch. A pixel's rate is the weight on it: stamp F.",
-            lambda image, F, grad: image * image_gradient(image, np.ones(F.shape), grad),
+            edited(image_gradient, {"* F": "* image[i : i + p, j : j + q]"}),
         ),
-        Mistake(
-            "stops_short",
-            STOPS_SHORT,
-            lambda image, F, grad: image_gradient(image, F, last_blank(grad)),
-        ),
+        Mistake("stops_short", STOPS_SHORT, edited(image_gradient, SHORT_LOOPS)),
     ],
     also_right=lambda image, F, grad: convolve_image(
         np.pad(grad, [(side - 1, side - 1) for side in F.shape]), np.flip(F)

@@ -1,17 +1,17 @@
 """Lesson 23: what a board is worth, and how self-play improves that estimate."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from numpy.random import Generator
 
-from mlnotes.arrays import Vector
-from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import design, floats, nonzero
 from mlnotes.models.checkers.evaluation import (
     board_features,
     board_value,
+    home_guards,
     lms_update,
     training_targets,
 )
@@ -50,16 +50,6 @@ def boards(rng: Generator) -> Iterator[Case]:
         yield {"board": scattered(rng, guards)}
 
 
-def reordered(*order: int) -> Function:
-    return lambda board: board_features(board)[list(order)]
-
-
-def kings_as_men(board: Board) -> Vector:
-    features = board_features(board)
-    features[1:3] += features[3:5]
-    return features
-
-
 BOARD_FEATURES = Exercise(
     board_features,
     cases=boards,
@@ -76,22 +66,22 @@ BOARD_FEATURES = Exercise(
         Mistake(
             "no_constant",
             "The leading 1 is missing. It is x₀, which gives the value its intercept.",
-            reordered(1, 2, 3, 4, 5, 6),
+            lambda board: board_features(board)[1:],
         ),
         Mistake(
             "grouped_by_side",
             "The counts are in another order: my men, their men, and only then the kings.",
-            reordered(0, 1, 3, 2, 4, 5, 6),
+            edited(board_features, {"-MAN, KING": "KING, -MAN"}),
         ),
         Mistake(
             "threats_swapped",
             "The last two are the wrong way round. threatened gives mine first.",
-            reordered(0, 1, 2, 3, 4, 6, 5),
+            edited(board_features, {"threatened(board)": "threatened(board)[::-1]"}),
         ),
         Mistake(
             "kings_as_men",
             "The kings are counted among the men too. A man is exactly 1 or −1.",
-            kings_as_men,
+            lambda board: board_features(board) + [0, board.count(2), board.count(-2), 0, 0, 0, 0],
         ),
         Mistake(
             "negative_counts",
@@ -160,11 +150,6 @@ def finished_games(rng: Generator) -> Iterator[Case]:
         yield {"weights": nonzero(rng, n), "history": design(rng, m, n), "outcome": outcome}
 
 
-def from_values(targets: Function) -> Function:
-    """An answer that returns `targets(the value of each board, the outcome)`."""
-    return lambda weights, history, outcome: targets(history @ weights, outcome)
-
-
 TRAINING_TARGETS = Exercise(
     training_targets,
     cases=finished_games,
@@ -184,41 +169,41 @@ TRAINING_TARGETS = Exercise(
             "own_value",
             "Each board's target is its own value, which leaves it nothing to learn. Use the "
             "value of the next board.",
-            from_values(lambda values, outcome: np.r_[values[:-1], outcome]),
+            edited(training_targets, {"values[1:]": "values[:-1]"}),
         ),
         Mistake(
             "outcome_everywhere",
             "Every board gets the outcome. Only the last should: the others get the value of "
             "the board that follows.",
-            from_values(lambda values, outcome: np.full(len(values), outcome)),
+            lambda weights, history, outcome: np.full(len(history), outcome),
         ),
         Mistake(
             "no_outcome",
             "The last board has no target. Give it the outcome, the only real news in the game.",
-            from_values(lambda values, outcome: values[1:]),
+            lambda weights, history, outcome: history[1:] @ weights,
         ),
         Mistake(
             "not_shifted",
             "There is one target too many. The first board's value is nobody's target: drop it.",
-            from_values(lambda values, outcome: np.r_[values, outcome]),
+            edited(training_targets, {"values[1:]": "values"}),
         ),
         Mistake(
             "outcome_first",
             "The outcome comes first. It is the target of the last board, so it goes at the end.",
-            from_values(lambda values, outcome: np.r_[outcome, values[1:]]),
+            edited(training_targets, {"values[1:], outcome": "outcome, values[1:]"}),
         ),
         Mistake(
             "wraps_round",
             "The last board gets the value of the first. Its target is the outcome.",
-            from_values(lambda values, outcome: np.roll(values, -1)),
+            lambda weights, history, outcome: np.roll(history @ weights, -1),
         ),
         Mistake(
             "outcome_added",
             "The outcome is added to each value. On an array, + adds: join with np.append.",
-            from_values(lambda values, outcome: values[1:] + outcome),
+            edited(training_targets, {"np.append(values[1:], outcome)": "values[1:] + outcome"}),
         ),
     ],
-    also_right=from_values(lambda values, outcome: [*values, outcome][1:]),
+    also_right=lambda weights, history, outcome: [*(weights @ x for x in history), outcome][1:],
 )
 
 
@@ -226,18 +211,6 @@ def corrections(rng: Generator) -> Iterator[Case]:
     for k, case in enumerate(valuations(rng)):
         target = round(rng.uniform(-90, 90), 1) if k else 13.0
         yield case | {"target": target, "rate": [0.01, 0.002, 0.03, 0.005][k]}
-
-
-def stepping(step: Function) -> Function:
-    """An answer that adds `rate` times `step(the error, the features)` to the weights."""
-    return lambda weights, x, target, rate: weights + rate * step(target - weights @ x, x)
-
-
-def one_at_a_time(weights: Vector, features: Vector, target: float, rate: float) -> Vector:
-    weights = weights.copy()
-    for j, x in enumerate(features):
-        weights[j] += rate * (target - weights @ features) * x
-    return weights
 
 
 LMS_UPDATE = Exercise(
@@ -255,22 +228,22 @@ LMS_UPDATE = Exercise(
         Mistake(
             "uphill",
             "The value moves away from the target. With target − value in the bracket, add.",
-            stepping(lambda error, x: -error * x),
+            edited(lms_update, {"weights + rate": "weights - rate"}),
         ),
         Mistake(
             "no_features",
             "Every weight moves by the same amount. Multiply each step by that weight's feature.",
-            stepping(lambda error, x: error),
+            edited(lms_update, {"shortfall * features": "shortfall"}),
         ),
         Mistake(
             "averaged",
             "The step is divided by the number of features. With one example there is no mean.",
-            stepping(lambda error, x: error * x / len(x)),
+            edited(lms_update, {"* features": "* features / len(features)"}),
         ),
         Mistake(
             "no_rate",
             "The whole correction is made at once. Multiply it by rate.",
-            lambda weights, features, target, rate: lms_update(weights, features, target, 1),
+            edited(lms_update, {"rate * ": ""}),
         ),
         Mistake(
             "no_brackets",
@@ -280,26 +253,25 @@ LMS_UPDATE = Exercise(
         Mistake(
             "step_only",
             "This is the change in the weights. Add it to them, and return the result.",
-            lambda weights, *rest: lms_update(weights, *rest) - weights,
+            edited(lms_update, {"weights + ": ""}),
         ),
         Mistake(
             "value_not_summed",
             "weights * features keeps the products apart. The value is their sum, one number.",
-            lambda weights, x, target, rate: weights + rate * (target - weights * x) * x,
+            edited(lms_update, board_value=np.multiply),
         ),
         Mistake(
             "not_simultaneous",
             "The value is worked out again after each weight moves. Find the shortfall once.",
-            one_at_a_time,
+            lambda weights, x, target, rate: reduce(
+                lambda w, one: w + rate * (target - w @ x) * one, np.diag(x), weights
+            ),
         ),
     ],
-    also_right=stepping(lambda error, x: np.array([error * each for each in x])),
+    also_right=lambda weights, x, target, rate: [
+        w - rate * (weights @ x - target) * each for w, each in zip(weights, x)
+    ],
 )
-
-
-def home_guards(board: Board) -> tuple[int, int]:
-    """How many of my men are on the bottom row, and how many of theirs are on the top row."""
-    return board[56:].count(MAN), board[:8].count(-MAN)
 
 
 def any_guards(rng: Generator) -> Iterator[Case]:

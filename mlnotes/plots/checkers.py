@@ -17,9 +17,10 @@ from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.style import BASELINE, BEST, ERROR, INK, MODEL, YELLOW, Picture, panels
 
 FRAME, LIGHT_SQUARE, DARK_SQUARE = "#4A3222", "#EBDDBE", "#38574A"
-PAINT = {True: (MODEL, "#8A3A00", "#FFE9A8"), False: ("#FBF6E9", "#A99D80", "#8A6A14")}  # is mine
-TURN = np.linspace(0, 2 * np.pi, 40, endpoint=False)
-DISC = np.column_stack([np.cos(TURN), np.sin(TURN)])
+RED = (MODEL, "#8A3A00", "#FFE9A8")  # the colours of a piece: its face, its rim and its crown
+WHITE = ("#FBF6E9", "#A99D80", "#8A6A14")
+ANGLES = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+DISC = np.column_stack([np.cos(ANGLES), np.sin(ANGLES)])  # the outline of a circle of radius 1
 CROWN = np.array([[-5, 4], [-7, -4], [-3, 0], [0, -6], [3, 0], [7, -4], [5, 4]]) / 34
 
 
@@ -28,7 +29,8 @@ def _places(squares: Sequence[int]) -> Matrix:
     return np.column_stack(np.divmod(np.array(squares, dtype=int), 8)[::-1])
 
 
-def _squares(squares: Sequence[int]) -> Any:
+def _corners(squares: Sequence[int]) -> Any:
+    """The four corners of each square."""
     return _places(squares)[:, None] + np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) / 2
 
 
@@ -40,18 +42,18 @@ class BoardView:
         axes.set_axis_off()
         axes.add_patch(Rectangle((-0.8, -0.8), 8.6, 8.6, fc=FRAME))
         axes.add_patch(Rectangle((-0.5, -0.5), 8, 8, fc=LIGHT_SQUARE, ec=LIGHT_SQUARE, lw=1.5))
-        axes.add_collection(PolyCollection(_squares(DARK), facecolors=DARK_SQUARE))
+        axes.add_collection(PolyCollection(_corners(DARK), facecolors=DARK_SQUARE))
         self.pieces = PolyCollection([], linewidths=0.9, zorder=3, animated=animated)
         axes.add_collection(self.pieces)
         (self.trail,) = axes.plot([], [], "o-", color=YELLOW, ms=5, zorder=2, animated=animated)
 
     def show(self, board: Board, path: Sequence[int] = ()) -> None:
         """The pieces, mine in red, and the track of a move."""
-        shapes: list[tuple[Matrix, str, str]] = []
+        shapes: list[tuple[Matrix, str, str]] = []  # outline, face colour, edge colour
         for piece, place in zip(board, _places(range(64))):
             if piece:
-                face, rim, gold = PAINT[piece > 0]
-                shapes.append((place + (0.03, 0.06) + 0.4 * DISC, "#00000066", "none"))
+                face, rim, gold = RED if piece > 0 else WHITE
+                shapes.append((place + (0.03, 0.06) + 0.4 * DISC, "#00000066", "none"))  # shadow
                 shapes += [(place + radius * DISC, face, rim) for radius in (0.39, 0.29)]
                 king = abs(piece) == KING
                 shapes.append(
@@ -130,7 +132,7 @@ def explore_training(
 def explore_game(
     game: Game, side: int, weights: Vector, features: Features, value: Value
 ) -> Explorer:
-    """A game from this side's chair, beside the value that it gave each board that it moved to."""
+    """A game as this side saw it, beside the value that it gave each board that it moved to."""
     moves = game.replay(side)
     turns = np.arange(side + 1, len(moves), 2)
     values = np.array([value(weights, features(board)) for board in game.boards_of(side)])

@@ -10,7 +10,7 @@ from matplotlib.patches import Rectangle
 
 from mlnotes.arrays import Array, Matrix
 from mlnotes.losses import softmax
-from mlnotes.models.layers import convolve, convolve_backward
+from mlnotes.models.convnet import convolve_image, image_gradient
 from mlnotes.plots.controls import slider
 from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.logistic import readings as readings
@@ -25,7 +25,7 @@ def pixels_on(axes: Axes, values: Matrix, cmap: str, low: float, high: float) ->
 
 
 def numbers_on(axes: Axes, values: Matrix, title: str) -> None:
-    """A small table, in the middle of a space for 3 × 3."""
+    """Draw a table of up to 3 × 3 numbers, centred, with cells of one size whatever its shape."""
     for (i, j), value in np.ndenumerate(values):
         axes.add_patch(Rectangle((j - 0.5, i - 0.5), 1, 1, fill=False, edgecolor=GREY))
         write(axes, j, i, number(value), size=12)
@@ -53,10 +53,9 @@ def gallery(rows: Mapping[str, Array]) -> Picture:
 def one_patch(image: Matrix, F: Matrix, row: int, column: int) -> Picture:
     """A small convolution, with one patch and its result shaded."""
     figure, (left, middle, right) = panels(3, size=(6.4, 2.1))
-    feature_map = convolve(image[None, :, :, None], F[:, :, None, None], np.zeros(1))[0, :, :, 0]
     numbers_on(left, image, "image")
     numbers_on(middle, F, "filter")
-    numbers_on(right, feature_map, "feature map")
+    numbers_on(right, convolve_image(image, F), "feature map")
     shade(left, row, column, F.shape, DATA)
     shade(middle, 0, 0, F.shape, MODEL)
     shade(right, row, column, (1, 1), DATA)
@@ -64,19 +63,15 @@ def one_patch(image: Matrix, F: Matrix, row: int, column: int) -> Picture:
 
 
 def stamps(image: Matrix, F: Matrix, grad: Matrix) -> Picture:
-    """What each place with a slope hands back to a small image, and the total."""
+    """The slopes along a small image: the share from each non-zero entry of grad, and their sum."""
     places = np.argwhere(grad)
     figure, (*parts, total) = panels(len(places) + 1, size=(7.2, 2.1))
-
-    def handed_back(slopes: Matrix) -> Matrix:
-        layer = image[None, :, :, None], F[:, :, None, None], np.zeros(1)
-        return convolve_backward(*layer, slopes[None, :, :, None])[0][0, :, :, 0]
-
-    numbers_on(total, handed_back(grad), "their sum")
+    numbers_on(total, image_gradient(image, F, grad), "their sum")
     for axes, (i, j) in zip(parts, places):
         alone = np.zeros(grad.shape)
         alone[i, j] = grad[i, j]
-        numbers_on(axes, handed_back(alone), f"{number(grad[i, j])} × the filter, at ({i}, {j})")
+        stamp = image_gradient(image, F, alone)
+        numbers_on(axes, stamp, f"{number(grad[i, j])} × the filter, at ({i}, {j})")
         for shaded in (axes, total):
             shade(shaded, i, j, F.shape, MODEL)
     return figure
@@ -128,7 +123,7 @@ def explore_maps(
                 for axes, name in zip(column, ["filter", "feature map", "pooled"]):
                     axes.set_ylabel(name, size=9)
         for image in images:
-            for artist in [image, *image.axes.spines.values()]:  # the frame lies over the pixels
+            for artist in [image, *image.axes.spines.values()]:  # or the image hides its frame
                 artist.set_animated(True)
         bars = verdict.barh(range(10), np.zeros(10), color=MODEL, animated=True)
         verdict.set(xlim=(0, 1), yticks=range(10), xlabel="probability", title="The reading")

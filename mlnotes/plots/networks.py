@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from mlnotes.arrays import Array, Matrix, Vector
 from mlnotes.losses import softmax
-from mlnotes.models.layers import (
+from mlnotes.models.mlp import (
     cross_entropy_backward,
     dense,
     dense_backward,
@@ -23,12 +23,14 @@ from mlnotes.plots.style import BASELINE, DATA, GREY, INK, MODEL, Picture, panel
 
 Net: TypeAlias = Sequence[Array]  # W1, b1, W2, b2
 Point: TypeAlias = tuple[float, float]
-HEIGHTS = [[0.7, -0.7], [1.2, 0, -1.2], [1.2, 0, -1.2], [0.7, -0.7]]  # of X, Z, A and the scores
-COLUMNS = [0, 3, 4.6, 7.6]
+
+# The diagram has a column of circles for each of X, Z, A and the scores.
+COLUMNS = [0, 3, 4.6, 7.6]  # each column's x
+HEIGHTS = [[0.7, -0.7], [1.2, 0, -1.2], [1.2, 0, -1.2], [0.7, -0.7]]  # the y of each of its circles
 
 
 def hours_on(axes: Axes, hours: Matrix, busy: Vector, animated: bool = False) -> Regions:
-    """The hours, spread a little so that they do not hide each other, over a tint."""
+    """Draw the hours, jittered so that none hides another. Return the background, to be tinted."""
     spread = np.random.default_rng(0).uniform(-0.3, 0.3, hours.shape)
     classes_on(axes, hours + spread, busy, ["quiet", "busy"], markersize=3.5, animated=animated)
     axes.set(xlabel="hour of the day", ylabel="temperature (°C)", xlim=(-0.6, 23.6))
@@ -62,6 +64,7 @@ def bump(clock: Matrix, ramps: Matrix, total: Matrix) -> Picture:
 
 
 def number(value: float) -> str:
+    """The value to two places, with a true minus sign. Adding 0 turns −0.0 into 0.0."""
     return f"{round(value, 2) + 0:g}".replace("-", "−")
 
 
@@ -85,7 +88,7 @@ def arrow(axes: Axes, start: Point, end: Point, color: str, backwards: bool = Fa
 
 
 def diagram(values: Sequence[Matrix], net: Net, gates: Vector, backwards: bool) -> Picture:
-    """A network of 2, 3 and 2 units, with these numbers in its four columns of circles."""
+    """A network of 2, 3 and 2 units, with `values` in its circles. `gates` marks the open ReLUs."""
     figure, axes = panels(size=(8.4, 3.7))
     color = MODEL if backwards else DATA
     places = [[(x, y) for y in heights] for x, heights in zip(COLUMNS, HEIGHTS)]
@@ -115,8 +118,10 @@ def diagram(values: Sequence[Matrix], net: Net, gates: Vector, backwards: bool) 
 
 
 def forward_values(X: Matrix, net: Net) -> list[Matrix]:
-    Z = dense(X, net[0], net[1])
-    return [X, Z, relu(Z), dense(relu(Z), net[2], net[3])]
+    """X, Z, A and the scores."""
+    W1, b1, W2, b2 = net
+    Z = dense(X, W1, b1)
+    return [X, Z, relu(Z), dense(relu(Z), W2, b2)]
 
 
 def forward_pass(X: Matrix, net: Net) -> Picture:
@@ -126,12 +131,13 @@ def forward_pass(X: Matrix, net: Net) -> Picture:
 
 
 def backward_pass(X: Matrix, y: Vector, net: Net) -> Picture:
-    """The slope of that example's cost along every unit."""
+    """The slope of one example's cost along every unit."""
+    W1, b1, W2, b2 = net
     _, Z, A, S = forward_values(X, net)
     dS = cross_entropy_backward(S, y)
-    dA = dense_backward(A, net[2], net[3], dS)[0]
+    dA = dense_backward(A, W2, b2, dS)[0]
     dZ = relu_backward(Z, dA)
-    dX = dense_backward(X, net[0], net[1], dZ)[0]
+    dX = dense_backward(X, W1, b1, dZ)[0]
     return diagram([dX, dZ, dA, dS], net, Z[0] > 0, backwards=True)
 
 

@@ -6,19 +6,21 @@ from scipy.signal import correlate
 from sklearn import datasets
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
+from sklearn.utils.estimator_checks import check_estimator
 
 from mlnotes.descent import DivergenceWarning, numerical_gradient
-from mlnotes.models import ConvergenceWarning, ConvNet, MLPClassifier, layers
-from mlnotes.models.backprop import Layer, backpropagate, forward
+from mlnotes.models import ConvergenceWarning, ConvNet, MLPClassifier, NotFittedError, convnet, mlp
 
-STEPS = [
-    (layers.dense, [(3, 4), (4, 2), (2,)]),
-    (layers.relu, [(3, 4)]),
-    (layers.tanh, [(3, 4)]),
-    (layers.pad, [(2, 3, 2, 2)]),
-    (layers.convolve, [(2, 5, 4, 2), (3, 2, 2, 3), (3,)]),
-    (layers.max_pool, [(2, 5, 4, 2)]),
-    (layers.flatten, [(2, 3, 2, 2)]),
+STEPS = [  # a forward step, its slopes along each argument, and the arguments' shapes
+    (mlp.dense, mlp.dense_backward, [(3, 4), (4, 2), (2,)]),
+    (mlp.relu, lambda *given: [mlp.relu_backward(*given)], [(3, 4)]),
+    (np.tanh, lambda *given: [mlp.tanh_backward(*given)], [(3, 4)]),
+    (convnet.pool_image, lambda *given: [convnet.pool_image_backward(*given)], [(5, 4, 2, 3)]),
+    (
+        convnet.convolve_image,
+        lambda *given: [convnet.image_gradient(*given), convnet.filter_gradient(*given)],
+        [(5, 4), (3, 2)],
+    ),
 ]
 
 
@@ -35,12 +37,12 @@ def finite_differences(cost, array):
     return slopes.reshape(array.shape)
 
 
-@pytest.mark.parametrize("step, shapes", STEPS)
-def test_each_derivative_agrees_with_finite_differences(step, shapes):
+@pytest.mark.parametrize("step, backward, shapes", STEPS)
+def test_each_derivative_agrees_with_finite_differences(step, backward, shapes):
     rng = np.random.default_rng(0)
-    X, *parameters = arrays = [rng.normal(size=shape) for shape in shapes]
+    arrays = [rng.normal(size=shape) for shape in shapes]
     grad = rng.normal(size=step(*arrays).shape)
-    for array, slope in zip(arrays, Layer(step, *parameters).backward(X, grad), strict=True):
+    for array, slope in zip(arrays, backward(*arrays, grad), strict=True):
         expected = finite_differences(lambda: np.sum(step(*arrays) * grad), array)
         np.testing.assert_allclose(slope, expected, atol=1e-6)
 
@@ -49,28 +51,68 @@ def test_each_derivative_agrees_with_finite_differences(step, shapes):
 def test_backpropagation_agrees_with_finite_differences(model):
     X, y = np.random.default_rng(0).normal(size=(6, 16)), np.arange(6) % 3
     network = next(model.staged_fit(X, y))
-    stack, inputs = network.layers_, network._inputs(X)
-    loss, gradients = backpropagate(stack, inputs, y)
-    assert loss == pytest.approx(log_loss(y, network.predict_proba(X)))
-    parameters = [parameter for layer in stack for parameter in layer.parameters]
-    for parameter, slope in zip(parameters, gradients, strict=True):
-        expected = finite_differences(
-            lambda: layers.cross_entropy(forward(stack, inputs)[-1], y), parameter
-        )
+    cost, slopes = network._backward(X, y)
+    assert cost == pytest.approx(log_loss(y, network.predict_proba(X)))
+    for part, slope in zip(network.net_, slopes, strict=True):
+        expected = finite_differences(lambda: mlp.cross_entropy(network._forward(X), y), part)
         np.testing.assert_allclose(slope, expected, atol=1e-6)
 
 
-@given(st.integers(1, 4), st.integers(1, 4), st.integers(1, 3))
-def test_convolve_equals_scipy(p, q, channels):
+@given(st.integers(1, 4), st.integers(1, 4), st.integers(2, 4))
+def test_one_hidden_layer_gives_the_lessons_gradients(n, width, k):
     rng = np.random.default_rng(0)
-    image, kernel = rng.normal(size=(4, 6, channels)), rng.normal(size=(p, q, channels))
-    ours = layers.convolve(image[None], kernel[..., None], [2])[0]
-    np.testing.assert_allclose(ours, correlate(image, kernel, "valid") + 2)
+    X, y, net = rng.normal(size=(5, n)), rng.integers(k, size=5), mlp.random_net([n, width, k], rng)
+    _, _, slopes = mlp.backpropagate(X, y, net, "relu")
+    for slope, expected in zip(slopes, mlp.network_gradients(X, y, *net), strict=True):
+        np.testing.assert_allclose(slope, expected)
+
+
+@given(st.floats(1e-3, 1e6), st.sampled_from([-1, 1]))
+def test_adams_first_step_is_one_step_size_downhill(size, sign):
+    part = np.zeros(1)
+    mlp.adam_step(part, np.array([sign * size]), np.zeros(1), np.zeros(1), 0.5)
+    assert part[0] == pytest.approx(-sign * 0.5, rel=1e-3)
+
+
+@given(st.integers(1, 3), st.integers(1, 4), st.integers(1, 3), st.integers(1, 3))
+def test_a_stack_gives_what_each_image_and_filter_give_alone(p, q, m, k):
+    rng = np.random.default_rng(0)
+    images, filters = rng.integers(3, size=(4, 6, m)), rng.integers(-1, 2, (p, q, k))  # many ties
+    maps = convnet.convolve_image(images, filters)
+    pooled = convnet.pool_image(maps)
+    grad = rng.normal(size=pooled.shape)
+    slopes = convnet.pool_image_backward(maps, grad)
+    for i, j in np.ndindex(m, k):
+        alone = correlate(images[..., i], filters[..., j], "valid")
+        np.testing.assert_allclose(maps[..., i, j], alone)
+        np.testing.assert_allclose(pooled[..., i, j], convnet.pool_image(alone))
+        expected = convnet.pool_image_backward(alone, grad[..., i, j])
+        np.testing.assert_allclose(slopes[..., i, j], expected)
 
 
 def test_a_tie_in_pooling_passes_the_slope_once():
-    slopes = layers.max_pool_backward(np.ones((1, 2, 2, 1)), [[[[5]]]])
-    assert slopes.ravel().tolist() == [5, 0, 0, 0]
+    assert convnet.pool_image_backward(np.ones((2, 2)), [[5]]).ravel().tolist() == [5, 0, 0, 0]
+
+
+class ConvNetForTables(ConvNet):
+    """scikit-learn's checks feed tables of any width. Here each number is drawn as 2 × 2 pixels."""
+
+    def _rows(self, X, reset):
+        return MLPClassifier._rows(self, X, reset)
+
+    def _start(self, X, rng):
+        self.image_shape_ = (2, 2 * X.shape[1])
+        super()._start(X, rng)
+
+    def _stack(self, X):
+        return super()._stack(np.tile(X.repeat(2, axis=1), 2))
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_convnet_passes_scikit_learns_estimator_checks_on_rows_drawn_as_images():
+    model = ConvNetForTables(8, 16, batch_size=200, learning_rate_init=0.02, max_iter=15)
+    results = check_estimator(model)
+    assert sum(each["status"] == "passed" for each in results) > 30
 
 
 @pytest.mark.filterwarnings("error")
@@ -85,6 +127,13 @@ def test_held_out_digits(kind, least, split):
 @pytest.mark.filterwarnings("error")
 def test_unscaled_columns_fit_well():
     X, y = datasets.load_wine(return_X_y=True)
+    assert MLPClassifier().fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.94
+
+
+@pytest.mark.filterwarnings("error")
+def test_repeated_constant_and_offset_columns_do_no_harm():
+    X, y = datasets.load_wine(return_X_y=True)
+    X = np.c_[np.tile(X, 40) + 1.7e9, np.ones(len(X))]
     assert MLPClassifier().fit(X[::2], y[::2]).score(X[1::2], y[1::2]) > 0.94
 
 
@@ -108,9 +157,20 @@ def test_bad_training_says_so(settings, category):
     assert [warning.filename for warning in caught] == [__file__]
 
 
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_training_that_overflows_leaves_no_model():
+    model = MLPClassifier(learning_rate_init=1e200)
     with pytest.raises(ValueError, match="diverged"):
-        MLPClassifier(learning_rate_init=1e200).fit([[0], [1]], [0, 1])
+        model.fit([[0], [1]], [0, 1])
+    with pytest.raises(NotFittedError):
+        model.predict([[0]])
+
+
+def test_stages_that_nobody_asks_for_leave_no_model():
+    model = MLPClassifier()
+    model.staged_fit([[0], [1]], [0, 1])
+    with pytest.raises(NotFittedError):
+        model.predict([[0]])
 
 
 def test_stages_are_snapshots_that_end_in_the_fit():
@@ -127,7 +187,7 @@ def test_images_may_be_flat_or_oblong():
     assert model.score(images, y) == model.score(images.reshape(12, 20), y) == 1
     maps, scaled = model.feature_maps(images), (images[0] - model.mean_) / model.scale_
     assert maps.shape == (12, 6, 5, 4)
-    fired = correlate(scaled, model.filters_[2], "same") + model.layers_[1].parameters[1][2]
+    fired = correlate(scaled, model.filters_[2], "same")
     np.testing.assert_allclose(maps[0, 2], np.maximum(fired, 0))
     with pytest.raises(ValueError, match=r"\(4, 5\), but the fit had \(5, 4\)"):
         model.predict(images.transpose(0, 2, 1))

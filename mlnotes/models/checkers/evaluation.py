@@ -1,11 +1,12 @@
-"""What a board is worth, and how one game improves that estimate.
+"""Lesson 23: what a board is worth, and how one game improves that estimate.
 
-Every board here is one that I have just moved to, so it is the opponent's turn.
+Every board here is one that I have just moved to, so it is the opponent's turn. The functions
+that a player calls for every move carry no `expects`, which would double the time of a game.
 """
 
 import numpy as np
 
-from mlnotes.arrays import Matrix, Vector
+from mlnotes.arrays import Matrix, Vector, expects, real
 from mlnotes.models.checkers.rules import KING, MAN, Board, threatened
 
 WIN, DRAW, LOSS = 100, 0, -100
@@ -31,15 +32,23 @@ def board_value(weights: Vector, features: Vector) -> float:
     return float(np.dot(weights, features))
 
 
+@expects(weights="n", history="m n", outcome=real)
 def training_targets(weights: Vector, history: Matrix, outcome: float) -> Vector:
-    """What each board should have been worth: its successor's value, and for the last the outcome.
+    """What each board should have been worth: the next one's value, and for the last the outcome.
 
     `history` has a row of features for each board that one player moved to, in order.
     """
-    return np.array([*(board_value(weights, features) for features in history[1:]), outcome], float)
+    values = history @ weights
+    return np.append(values[1:], outcome)
 
 
+@expects(weights="n", features="n", target=real, rate=real)
 def lms_update(weights: Vector, features: Vector, target: float, rate: float) -> Vector:
     """New weights, one least-mean-squares step closer: w + rate (target − w · x) x."""
-    error = target - board_value(weights, features)
-    return np.add(weights, np.multiply(rate * error, features))
+    shortfall = target - board_value(weights, features)
+    return weights + rate * shortfall * features
+
+
+def home_guards(board: Board) -> tuple[int, int]:
+    """How many of my men are on the bottom row, and how many of theirs are on the top row."""
+    return board[56:].count(MAN), board[:8].count(-MAN)

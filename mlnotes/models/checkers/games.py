@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from math import isclose
+from math import isclose, isnan
 from numbers import Real
 from typing import TypeAlias
 
@@ -10,13 +10,13 @@ import numpy as np
 
 from mlnotes.arrays import Vector, at_least, expects
 from mlnotes.models.checkers.evaluation import DRAW, LOSS, WIN, board_features, board_value
-from mlnotes.models.checkers.rules import MAN, START, Board, Move, flip, legal_moves
+from mlnotes.models.checkers.rules import EMPTY, MAN, START, Board, Move, flip, legal_moves
 
 Player: TypeAlias = Callable[[list[Move], np.random.Generator], Move]  # picks one of the moves
 Features: TypeAlias = Callable[[Board], Vector]
 Value: TypeAlias = Callable[[Vector, Vector], float]
 
-QUIET_LIMIT = 80  # a draw: forty moves each, with no capture and no man moved
+QUIET_LIMIT = 80  # a game is drawn after forty moves each with no capture and no man moved
 
 
 def random_player(moves: list[Move], rng: np.random.Generator) -> Move:
@@ -50,7 +50,7 @@ def greedy_player(
             return random_player(moves, rng)
         values = [value(weights, features(move.board)) for move in moves]
         best = max(values)
-        if best != best:
+        if isnan(best):
             raise ValueError("A board's value is nan: check its features and the value function.")
         tied = [move for move, v in zip(moves, values) if isclose(v, best, abs_tol=1e-12)]
         return random_player(tied, rng)
@@ -71,11 +71,11 @@ class Game:
         return DRAW if self.winner is None else WIN if self.winner == side else LOSS
 
     def boards_of(self, side: int) -> list[Board]:
-        """The boards that this side moved to, from its own chair."""
+        """The boards that this side moved to, as it saw them."""
         return [move.board for move in self.moves[side::2]]
 
     def replay(self, side: int = 0) -> list[Move]:
-        """The start (with an empty path) and then every move, all from this side's chair."""
+        """The start (with an empty path) and then every move, all as this side sees them."""
         opening = Move((), flip(self.start) if side else self.start)
         return [opening] + [
             move if turn % 2 == side else Move(tuple(63 - s for s in move.path), flip(move.board))
@@ -96,11 +96,13 @@ def play_game(
         move = (first, second)[len(played) % 2](moves, rng)
         if move not in moves:
             raise ValueError(f"A player must return one of the moves it is given, not {move!r}.")
-        captured = move.board.count(0) > board.count(0)
-        quiet = 0 if captured or board[move.path[0]] == MAN else quiet + 1
+        captured = move.board.count(EMPTY) > board.count(EMPTY)
+        man_moved = board[move.path[0]] == MAN
+        quiet = 0 if captured or man_moved else quiet + 1
         played.append(move)
         board = flip(move.board)
-    return Game(played, 1 - len(played) % 2, start)
+    loser = len(played) % 2  # the side whose turn it is
+    return Game(played, 1 - loser, start)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """English draughts: the board and its legal moves.
 
 A board is a tuple of 64 numbers, row by row from the top, so `np.reshape(board, (8, 8))` is its
-picture. It is always seen from one player's chair: that player's pieces are positive and move
-up. `flip` walks round to the other chair, so the rules are written for one side only.
+picture. It is always seen from one player's side: that player's pieces are positive and move
+up. `flip` turns it round for the other player, so the rules are written for one side only.
 """
 
 from collections.abc import Iterator
@@ -14,8 +14,10 @@ Board: TypeAlias = tuple[int, ...]
 EMPTY, MAN, KING = 0, 1, 2  # the opponent's are -MAN and -KING
 SYMBOLS = {EMPTY: ".", MAN: "x", KING: "X", -MAN: "o", -KING: "O"}
 DARK = [square for square in range(64) if (square // 8 + square % 8) % 2]  # the squares in play
-START: Board = tuple(((s >= 40) - (s < 24)) * (s in DARK) for s in range(64))
-UP, DOWN = [(-1, -1), (-1, 1)], [(1, -1), (1, 1)]
+START: Board = tuple(
+    MAN if s in DARK[-12:] else -MAN if s in DARK[:12] else EMPTY for s in range(64)
+)
+UP, DOWN = [(-1, -1), (-1, 1)], [(1, -1), (1, 1)]  # a diagonal step, as (rows, columns)
 DIRECTIONS = {MAN: UP, KING: UP + DOWN, -MAN: DOWN, -KING: UP + DOWN}
 
 
@@ -27,7 +29,7 @@ class Move(NamedTuple):
 
 
 def _reach(square: int, piece: int, distance: int) -> list[int]:
-    """The squares that lie so far along each diagonal on which this piece may move."""
+    """The squares at this distance, along each diagonal on which this piece may move."""
     row, column = divmod(square, 8)
     places = [
         (row + distance * down, column + distance * across) for down, across in DIRECTIONS[piece]
@@ -35,7 +37,8 @@ def _reach(square: int, piece: int, distance: int) -> list[int]:
     return [8 * row + column for row, column in places if 0 <= row < 8 and 0 <= column < 8]
 
 
-# Worked out once: where each piece can step to, and which (over, landing) it can jump.
+# On an empty board, STEPS[piece][square] lists the squares that the piece could step to.
+# JUMPS[piece][square] lists its jumps, each as (the square jumped over, the square landed on).
 STEPS = {piece: [_reach(s, piece, 1) for s in range(64)] for piece in DIRECTIONS}
 JUMPS = {
     piece: [[((s + landing) // 2, landing) for landing in _reach(s, piece, 2)] for s in range(64)]
@@ -44,7 +47,7 @@ JUMPS = {
 
 
 def flip(board: Board) -> Board:
-    """The same position from the opponent's chair."""
+    """The same position as the opponent sees it."""
     return tuple(map(neg, board[::-1]))
 
 
@@ -67,7 +70,7 @@ def threatened(board: Board) -> tuple[int, int]:
         for square in DARK
         if (piece := board[square])
         for over, landing in JUMPS[piece][square]
-        if board[over] * piece < 0 and board[landing] == EMPTY
+        if board[over] * piece < 0 and board[landing] == EMPTY  # opposite signs are enemies
     }
     mine = sum(board[square] > 0 for square in exposed)
     return mine, len(exposed) - mine
@@ -79,12 +82,13 @@ def _jumps(board: Board, path: tuple[int, ...]) -> Iterator[Move]:
     for over, landing in JUMPS[board[square]][square]:
         if board[over] < 0 and board[landing] == EMPTY:
             move = Move((*path, landing), _moved(board, square, landing, over))
-            crowned = move.board[landing] != board[square]  # which ends the move
+            crowned = move.board[landing] != board[square]  # becoming a king ends the move
             further = [] if crowned else list(_jumps(move.board, move.path))
             yield from further or [move]
 
 
 def _moved(board: Board, square: int, to: int, captured: int | None = None) -> Board:
+    """The board after one step or jump. A man that reaches the top row becomes a king."""
     after = list(board)
     after[square], after[to] = EMPTY, KING if to < 8 else board[square]
     if captured is not None:

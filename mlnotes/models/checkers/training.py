@@ -71,9 +71,9 @@ def self_play(
     update: Update = lms_update,
     bar: bool = True,
 ) -> Training:
-    """Learn weights from zero by playing so many games, a share `explore` of moves at random.
+    """Learn weights from zero by self-play. Each move is random with chance `explore`.
 
-    Any of the four functions of `evaluation` can be replaced by your own. `features` may return
+    `features`, `value`, `targets` and `update` can each be your own, and `features` may return
     any number of features. A long run shows a progress bar, unless `bar` is false.
     """
     rng = np.random.default_rng(seed)
@@ -100,7 +100,7 @@ def self_play(
 
 
 def _vector(name: str, result: object, length: int | None = None) -> Vector:
-    """What a replaceable function returned, if it is a vector of this length."""
+    """The result of one of self_play's four functions, if it is a vector of this length."""
     if result is None:
         raise ValueError(f"{name} returned None; expected numbers. Is a return missing?")
     vector = shaped(name, numbers(name, result), "n", {})
