@@ -9,7 +9,7 @@ from nbgrader.nbgraderformat import ValidationError
 from mlnotes.course.edition import learner_edition
 from mlnotes.course.lessons import PATTERN, CourseError
 from mlnotes.course.outputs import execute, lighten
-from mlnotes.course.roles import stamp
+from mlnotes.course.roles import assign_roles
 from mlnotes.course.storage import write
 
 
@@ -30,10 +30,8 @@ def build(root: Path, only: list[str], run: bool) -> list[str]:
     files = {}
     for path in chosen:
         files[path], files[root / "notebooks" / path.name] = build_lesson(path, run)
-    (root / "notebooks").mkdir(exist_ok=True)
     for path, text in files.items():
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            write(path, text.encode("utf-8"))
+        write(path, text.encode("utf-8"))
     if not only:
         for stale in set((root / "notebooks").glob(PATTERN)) - set(files):
             stale.unlink()
@@ -44,7 +42,7 @@ def build_lesson(path: Path, run: bool) -> tuple[str, str]:
     """The text of a lesson's source, tidied, and of its learner's edition."""
     try:
         source = nbformat.read(path, as_version=4)
-        stamp(source)
+        assign_roles(source)
         if run:
             metadata = source.metadata.copy()
             execute(source, path.parent)

@@ -1,4 +1,4 @@
-"""What the checks said when a notebook was last saved."""
+"""Read one cell of a notebook: its nbgrader metadata, its text, and what its checks said."""
 
 import re
 from functools import lru_cache
@@ -6,8 +6,10 @@ from typing import Any
 
 from nbformat import NotebookNode
 
-_STATES = {"✓": "passed", "✗": "failed", "○": "not started"}
-_MARK = re.compile(r"^(?:\x1b\[[\d;]*m)*([✓✗○]) (?:\x1b\[[\d;]*m)*(\w+)", re.MULTILINE)
+SIGNS = {"passed": "✓", "failed": "✗", "not started": "○"}
+_STATES = {sign: state for state, sign in SIGNS.items()}
+_COLOR = r"(?:\x1b\[[\d;]*m)*"  # a terminal's codes for colour
+_HEADLINE = re.compile(rf"^{_COLOR}([✓✗○]) {_COLOR}(\w+)", re.MULTILINE)  # ✓ compute_cost
 _HIDDEN = re.compile(r"^.*BEGIN (HIDDEN TESTS|MARK SCHEME)(?s:.*?)(?:END \1.*\n?|\Z)", re.MULTILINE)
 
 
@@ -15,6 +17,12 @@ def nbgrader_metadata(cell: NotebookNode) -> dict[str, Any]:
     """The cell's nbgrader metadata, which is empty if it has none."""
     metadata = cell["metadata"].get("nbgrader")
     return metadata if isinstance(metadata, dict) else {}
+
+
+def labels(cell: NotebookNode) -> list[str]:
+    """The identifiers that a cell carries. Colab keeps a cell's id in its metadata."""
+    found = nbgrader_metadata(cell).get("grade_id"), cell.get("id"), cell["metadata"].get("id")
+    return [label for label in found if isinstance(label, str)]
 
 
 def normalized(source: str) -> str:
@@ -29,17 +37,17 @@ def without_hidden(source: str) -> str:
 
 @lru_cache(maxsize=4096)
 def as_given(source: str) -> str:
-    """The plain text of an edition's cell, as the learner was given it."""
+    """The normalized text of an edition's cell, as the learner was given it."""
     return normalized(without_hidden(source))
 
 
 def saved_checks(cell: NotebookNode) -> dict[str, str]:
     """For each exercise checked in the cell's outputs: "passed", "failed" or "not started"."""
-    marks = {}
+    states = {}
     for output in cell.get("outputs") or []:
         data = output.get("data")
         shown = data.get("text/plain") if isinstance(data, dict) else None
         for text in (output.get("text"), shown, output.get("evalue")):
             if isinstance(text, str):
-                marks.update({name: _STATES[sign] for sign, name in _MARK.findall(text)})
-    return marks
+                states.update({name: _STATES[sign] for sign, name in _HEADLINE.findall(text)})
+    return states

@@ -17,7 +17,7 @@ from mlnotes.course.recognition import recognize
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 DEFAULT = Path("my-course")
-_SHARE = 0.25  # a scratch notebook with a few cells pasted from a lesson is not that lesson
+_SHARE = 0.25  # of a lesson's cells; a scratch notebook with a few pasted in is not that lesson
 _RELOAD = "If an editor still shows the old copy, close it there and open the lesson again."
 
 
@@ -54,7 +54,7 @@ def last_lesson(folder: Path) -> str:
     """The file of the lesson that was in front, or else the last one saved, or else the first."""
     files, front = notebooks_in(folder), folder / tabs.last_in_front(folder)
     lessons, first = editions(), lesson_files()[0].name
-    # The first lesson holds the table of progress, so it is saved on the way to any other.
+    # The first lesson comes last: a learner saves its table of progress on the way to any other.
     files.sort(key=lambda path: (path.name != first, path.exists() and path.stat().st_mtime))
     for path in sorted(reversed(files), key=lambda path: path != front):
         with suppress(Unreadable):
@@ -96,7 +96,6 @@ def copy_missing(folder: Path) -> list[Path]:
     _refuse_bundled(folder)
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the lessons.")
-    folder.mkdir(parents=True, exist_ok=True)
     copies = {folder / path.name: path for path in lesson_files()}
     return [copy for copy, path in copies.items() if storage.create(copy, path.read_bytes())]
 
@@ -135,14 +134,15 @@ def update(folder: Path, force: bool = False) -> bool:
 
 
 def _update_file(path: Path, notebook: NotebookNode, edition: NotebookNode, force: bool) -> bool:
+    """Rebuild one file, keeping a backup. False if it was up to date."""
     rebuilt = rebuild(notebook, edition)
-    if _substance(rebuilt.notebook) == _substance(notebook):
+    if _comparable(rebuilt.notebook) == _comparable(notebook):
         return False
     if not force and (reason := tabs.why_in_use(path)):
         raise CourseError(reason)
     text = nbformat.v4.writes(rebuilt.notebook) + "\n"
     backup = storage.back_up(path)
-    ticks.remember(path.parent, rebuilt.notebook, ticks.verdicts(notebook))
+    ticks.remember(path.parent, rebuilt.notebook, ticks.saved(notebook))
     storage.write(path, text.encode("utf-8", "backslashreplace"))
     print(f"{path.name}: updated. The old copy is {backup}")
     for note in rebuilt.notes:
@@ -150,7 +150,7 @@ def _update_file(path: Path, notebook: NotebookNode, edition: NotebookNode, forc
     return True
 
 
-def _substance(notebook: NotebookNode) -> list[tuple]:
+def _comparable(notebook: NotebookNode) -> list[tuple]:
     """What an update can change, leaving out what editors rewrite whenever they save."""
     return [
         (cell.cell_type, cell.source, nbgrader_metadata(cell), cell.metadata.get("tags") or [])

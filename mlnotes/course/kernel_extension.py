@@ -7,11 +7,12 @@ from typing import Any
 
 
 def load_ipython_extension(shell: Any) -> None:
+    """IPython calls this as the kernel starts."""
     run: list[str] = []  # the ids of the cells that this kernel has run, ending with the current
 
     def show(_: Any, kind: type, error: Any, trace: TracebackType, tb_offset: Any = None) -> None:
         notebook = Path(os.environ.get("JPY_SESSION_NAME", ""))
-        if kind is NameError and (lines := advice(error.name, notebook, run)):
+        if kind is NameError and (lines := which_cell_to_run(error.name, notebook, run)):
             error._render_traceback_ = lambda: lines
         shell.showtraceback((kind, error, trace), running_compiled_code=True)
 
@@ -21,12 +22,12 @@ def load_ipython_extension(shell: Any) -> None:
 
 
 def with_its_import(lines: list[str]) -> list[str]:
-    """Let a cell that is only `mlnotes.progress()`, as in many a lesson 00, be run first."""
+    """Let a cell of just `mlnotes.progress()`, which some copies of lesson 00 have, run first."""
     alone = "".join(lines).strip() == "mlnotes.progress()"
     return ["import mlnotes; mlnotes.progress()\n"] if alone else lines
 
 
-def advice(name: str | None, path: Path, run: list[str]) -> list[str]:
+def which_cell_to_run(name: str | None, path: Path, run: list[str]) -> list[str]:
     """What to do, if a cell above the current one would define `name` and has not been run."""
     from mlnotes.course.analysis import parse
     from mlnotes.course.reading import Unreadable, read_file  # slow, and seldom needed

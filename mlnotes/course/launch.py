@@ -17,7 +17,7 @@ from traitlets.config import Config
 from mlnotes.course.folder import copy_missing, default_folder, last_lesson, lesson_files
 from mlnotes.course.lessons import CourseError
 from mlnotes.course.progress import SERVED
-from mlnotes.course.server import Lessons, extend
+from mlnotes.course.server import LessonFiles, extend
 from mlnotes.course.tabs import WORKSPACES
 
 _NBGRADER_TOOLS = ("assignment_list", "course_list", "formgrader", "validate_assignment")
@@ -27,7 +27,9 @@ _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     # A subshell would draw a slider's frames in a second thread: matplotlib is not thread-safe.
     "@jupyterlab/apputils-extension:kernels-settings": {"commsOverSubshells": "disabled"},
-    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},  # for names
+    "@jupyterlab/filebrowser-extension:browser": {
+        "showLastModifiedColumn": False
+    },  # room for names
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 20},
     # Drawing only the cells in view makes the page jump as figures and widgets scroll in.
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
@@ -62,7 +64,10 @@ def split_folder(arguments: list[str]) -> tuple[Path | None, list[str]]:
 
 
 def open_lab(folder: Path, options: list[str], url: str, *, nbgrader: bool = True) -> int:
-    """Serve `folder` until Ctrl-C, opening the browser at `url`. Returns the exit code."""
+    """Serve `folder` until Ctrl-C, opening the browser at `url`. Returns the exit code.
+
+    With `nbgrader` it is an instructor's JupyterLab, and without it a learner's.
+    """
     folder = folder.resolve()
     os.chdir(folder)
     print(f"Starting JupyterLab in {folder}. Press Ctrl-C here to stop it.", flush=True)
@@ -96,7 +101,7 @@ def _config(url: str, nbgrader: bool) -> Config:
     if zmq.has("curve"):
         config.MappingKernelManager.transport_encryption = "auto"  # else every kernel warns
     if not nbgrader:  # a learner's folder, which remembers its own tabs
-        config.ServerApp.contents_manager_class = Lessons
+        config.ServerApp.contents_manager_class = LessonFiles
         config.LabApp.workspaces_dir = str(WORKSPACES.absolute())
     config.LabApp.default_url = url
     config.LabApp.news_url = None
@@ -106,7 +111,7 @@ def _config(url: str, nbgrader: bool) -> Config:
 
 
 def _write_defaults(folder: Path, nbgrader: bool) -> None:
-    """Write what Jupyter reads only from files: the kernel, and the settings of the page."""
+    """Write what that Jupyter reads only from files: the kernel, and the settings of the page."""
     kernel = folder / "kernels" / "python3"  # found before any other `python3`
     write_kernel_spec(
         kernel, extra_arguments=[] if nbgrader else ["--ext=mlnotes.course.kernel_extension"]

@@ -2,198 +2,186 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 
 from nbformat import NotebookNode
 
-from mlnotes.course.analysis import Code, needed, parse
-from mlnotes.course.cells import nbgrader_metadata, normalized
+from mlnotes.course.analysis import Code, Names, dependencies, parse
+from mlnotes.course.cells import labels, nbgrader_metadata, normalized
 from mlnotes.course.lessons import grade_ids
 from mlnotes.course.outline import LessonCell
 
 
 @dataclass(eq=False)
 class LearnerCell:
-    """A cell of the learner's notebook, or a part of one that was merged."""
+    """A cell of the learner's notebook or, where they merged several, one part of it."""
 
-    cell: NotebookNode
+    node: NotebookNode
     source: str
-    origin: LessonCell | None = None  # the edition's cell that it began as
+    original: LessonCell | None = None  # the edition's cell that it began as
     given: bool = False  # all its text came with a lesson, of this edition or an older one
-    order: int = 0
+    order: int = 0  # its position in the learner's notebook
 
-    @cached_property
-    def text(self) -> str:
-        return normalized(self.source)
+    def __post_init__(self) -> None:
+        self.text = normalized(self.source)
+        self.is_code = self.node["cell_type"] == "code"
 
-    @cached_property
+    @property
     def code(self) -> Code:
         return parse(self.source)
 
     @property
-    def binds(self) -> frozenset[str]:
+    def binds(self) -> Names:
         return self.code.binds
 
     @property
-    def uses(self) -> frozenset[str]:
-        return self.code.uses
-
-    @property
-    def runs(self) -> bool:
-        return bool(self.cell["cell_type"] == "code")
+    def reads(self) -> Names:
+        return self.code.reads
 
 
-def match(notebook: NotebookNode, places: list[LessonCell]) -> list[LearnerCell]:
+def match(notebook: NotebookNode, originals: list[LessonCell]) -> list[LearnerCell]:
     """The notebook's cells in order, with merged ones taken apart and split answers joined."""
-    pieces = [LearnerCell(cell, cell["source"]) for cell in notebook["cells"]]
-    _trace_by_label(pieces, places)
-    _trace_by_text(pieces, places)
-    for piece in pieces:
-        piece.given = _is_given(piece)
-    _claim_pasted(pieces, places)
-    names = frozenset(name for place in places for name in place.names)
-    pieces = _joined(pieces, names)
-    intact = {piece.origin for piece in pieces if piece.given}
-    missing = [p for p in places if p not in intact and p.role != "answer" and p.text]
-    pieces = [part for piece in pieces for part in _unmerged(piece, missing, names)]
-    for order, piece in enumerate(pieces):
-        piece.order = order
-    return pieces
+    cells = [LearnerCell(node, node["source"]) for node in notebook["cells"]]
+    by_label = {original.label: original for original in originals}
+    for cell in cells:
+        cell.original = next(filter(None, map(by_label.get, labels(cell.node))), None)
+    _match_by_text(cells, originals)
+    for cell in cells:
+        cell.given = _is_given(cell)
+    _keep_pasted(cells, originals)
+    asked_for = frozenset(name for original in originals for name in original.names)
+    cells = _join_split_answers(cells, asked_for)
+    intact = {cell.original for cell in cells if cell.given}
+    missing = [o for o in originals if o not in intact and o.role != "answer" and o.text]
+    cells = [part for cell in cells for part in _unmerge(cell, missing, asked_for)]
+    for order, cell in enumerate(cells):
+        cell.order = order
+    return cells
 
 
-def labels(cell: NotebookNode) -> list[str]:
-    """The identifiers that a cell carries. Colab keeps a cell's id in its metadata."""
-    found = nbgrader_metadata(cell).get("grade_id"), cell.get("id"), cell["metadata"].get("id")
-    return [label for label in found if isinstance(label, str)]
-
-
-def _trace_by_label(pieces: list[LearnerCell], places: list[LessonCell]) -> None:
-    by_label = {place.label: place for place in places}
-    for piece in pieces:
-        known = [by_label[label] for label in labels(piece.cell) if label in by_label]
-        piece.origin = known[0] if known else None
-
-
-def _trace_by_text(pieces: list[LearnerCell], places: list[LessonCell]) -> None:
-    traced = {piece.origin for piece in pieces}
-    free: dict[str, list[LessonCell]] = {}
-    for place in places:
-        if place not in traced:
-            free.setdefault(place.text, []).append(place)
+def _match_by_text(cells: list[LearnerCell], originals: list[LessonCell]) -> None:
+    """Give each cell that has no original yet an unmatched one with the same text."""
+    matched = {cell.original for cell in cells}
+    unmatched: dict[str, list[LessonCell]] = {}
+    for original in originals:
+        if original not in matched:
+            unmatched.setdefault(original.text, []).append(original)
     last = -1
-    for piece in pieces:
-        if piece.origin is None and (alike := free.get(piece.text)):
-            piece.origin = next((place for place in alike if place.index > last), alike[0])
-            alike.remove(piece.origin)
-        if piece.origin:
-            last = piece.origin.index
+    for cell in cells:
+        if cell.original is None and (alike := unmatched.get(cell.text)):
+            cell.original = next((o for o in alike if o.index > last), alike[0])
+            alike.remove(cell.original)
+        if cell.original:
+            last = cell.original.index
 
 
-def _is_given(piece: LearnerCell) -> bool:
-    """Whether the piece holds nothing that the learner typed."""
-    origin = piece.origin
-    if origin and (piece.text == origin.text or piece.source == origin.cell["source"]):
+def _is_given(cell: LearnerCell) -> bool:
+    """Whether the cell holds nothing that the learner typed."""
+    original = cell.original
+    if original and (cell.text == original.text or cell.source == original.node["source"]):
         return True
-    if piece.cell.get("attachments") and not _has_its_checksum(piece.cell):
+    if cell.node.get("attachments") and not _has_its_checksum(cell.node):
         return False
-    if origin and not piece.text:
+    if original and (not cell.text or _is_part_of(cell.text, original)):
         return True
-    if origin and origin.role == "prose" and piece.text in origin.text:
-        return True  # half of a split cell
-    if origin and origin.role != "answer" and f"\n{piece.text}\n" in f"\n{origin.text}\n":
-        return True
-    if nbgrader_metadata(piece.cell).get(
-        "solution"
-    ):  # a checksum may have been taken of a solved cell
-        blank = any(s.stub for s in piece.code.statements) or piece.text == "YOUR ANSWER HERE"
-        return blank and _has_its_checksum(piece.cell)
-    return _has_its_checksum(piece.cell)
+    if nbgrader_metadata(cell.node).get("solution"):  # its checksum may be of a solved cell
+        blank = any(s.is_placeholder for s in cell.code.statements)
+        return (blank or cell.text == "YOUR ANSWER HERE") and _has_its_checksum(cell.node)
+    return _has_its_checksum(cell.node)
 
 
-def _claim_pasted(pieces: list[LearnerCell], places: list[LessonCell]) -> None:
-    """A released cell that this edition lacks is left from an older one, or was pasted in.
+def _is_part_of(text: str, original: LessonCell) -> bool:
+    """Whether splitting the original could leave this text: any of prose, or lines of code."""
+    if original.role == "prose":
+        return text in original.text
+    return original.role != "answer" and f"\n{text}\n" in f"\n{original.text}\n"
 
-    It is the learner's to keep if it comes from another lesson, or if their code relies on it.
+
+def _keep_pasted(cells: list[LearnerCell], originals: list[LessonCell]) -> None:
+    """Count as the learner's own some cells that came with a lesson, but not with this edition.
+
+    Those are the cells pasted from another lesson, and the ones that their code relies on. The
+    rest are left from an older edition, and will be dropped.
     """
-    strays = [piece for piece in pieces if piece.given and piece.origin is None]
+    strays = [cell for cell in cells if cell.given and cell.original is None]
     if not strays:
         return
-    here = {place.label for place in places}
-    others = [ids for ids in grade_ids().values() if 2 * len(ids & here) < len(ids)]
-    defined = {name for place in places for name in parse(place.text).binds}
-    missed = {name for piece in pieces if piece.runs and not piece.given for name in piece.uses}
-    relied_on = needed(missed - defined, [piece for piece in strays if piece.runs])
-    for piece in strays:
-        foreign = any(ids.intersection(labels(piece.cell)) for ids in others)
-        piece.given = not (foreign or piece in relied_on)
+    here = {original.label for original in originals}
+    other_lessons = [ids for ids in grade_ids().values() if 2 * len(ids & here) < len(ids)]
+    defined = {name for original in originals for name in parse(original.text).binds}
+    read = {name for cell in cells if cell.is_code and not cell.given for name in cell.reads}
+    relied_on = dependencies(read - defined, [cell for cell in strays if cell.is_code])
+    for cell in strays:
+        pasted = any(ids.intersection(labels(cell.node)) for ids in other_lessons)
+        cell.given = not (pasted or cell in relied_on)
 
 
-def _has_its_checksum(cell: NotebookNode) -> bool:
+def _has_its_checksum(node: NotebookNode) -> bool:
     """Whether the cell is as nbgrader released it, in whichever edition."""
-    checksum = nbgrader_metadata(cell).get("checksum")
+    checksum = nbgrader_metadata(node).get("checksum")
     if not checksum:
         return False
     from nbgrader.utils import compute_checksum  # slow to import, and seldom needed
 
     try:
-        return bool(compute_checksum(cell) == checksum)
+        return bool(compute_checksum(node) == checksum)
     except (AttributeError, KeyError, TypeError, ValueError):
         return False
 
 
-def _joined(pieces: list[LearnerCell], names: frozenset[str]) -> list[LearnerCell]:
-    """The pieces, with each answer that was split inside its function made whole again."""
+def _join_split_answers(cells: list[LearnerCell], asked_for: Names) -> list[LearnerCell]:
+    """The cells, with each answer that was split inside its function made whole again."""
     whole: list[LearnerCell] = []
-    for piece in pieces:
-        if whole and _continues(whole[-1], piece, names):
+    for cell in cells:
+        if whole and _continues(whole[-1], cell, asked_for):
             head = whole.pop()
-            cell = NotebookNode(head.cell)
-            cell["outputs"] = head.cell["outputs"] + piece.cell["outputs"]
-            source = head.source.rstrip("\n") + "\n" + piece.source
-            piece = LearnerCell(cell, source, head.origin or piece.origin)
-            piece.given = _is_given(piece) and piece.text == getattr(piece.origin, "text", None)
-        whole.append(piece)
+            node = NotebookNode(head.node, outputs=head.node["outputs"] + cell.node["outputs"])
+            source = head.source.rstrip("\n") + "\n" + cell.source
+            cell = LearnerCell(node, source, head.original or cell.original)
+            cell.given = cell.original is not None and cell.text == cell.original.text
+        whole.append(cell)
     return whole
 
 
-def _continues(head: LearnerCell, tail: LearnerCell, names: frozenset[str]) -> bool:
-    if not (head.runs and tail.runs and tail.text.startswith((" ", "\t"))):
+def _continues(head: LearnerCell, tail: LearnerCell, asked_for: Names) -> bool:
+    """Whether `tail` is the indented rest of an answer that begins in `head`."""
+    if not (head.is_code and tail.is_code and tail.text.startswith((" ", "\t"))):
         return False
-    if head.origin and head.origin is tail.origin:
-        return head.origin.role == "answer"
+    if head.original and head.original is tail.original:
+        return head.original.role == "answer"
     ends_function = re.search(r"^[ \t]+(return|raise)\b", tail.text, re.MULTILINE)
-    return bool(ends_function and head.binds & names and "def " not in tail.text)
+    return bool(ends_function and head.binds & asked_for and "def " not in tail.text)
 
 
-def _unmerged(
-    piece: LearnerCell, missing: list[LessonCell], names: frozenset[str]
-) -> list[LearnerCell]:
-    """The piece, cut apart where it holds the whole text of cells that the notebook lacks."""
-    if piece.given or not missing:
-        return [piece]
+def _unmerge(cell: LearnerCell, missing: list[LessonCell], asked_for: Names) -> list[LearnerCell]:
+    """The cell, cut apart where it holds the whole text of originals that the notebook lacks.
+
+    Those that are found in it are taken out of `missing`.
+    """
+    if cell.given or not missing:
+        return [cell]
     parts: list[LearnerCell] = []
-    rest = f"\n{piece.text}\n"
-    for place in missing:
-        before, found, after = rest.partition(f"\n{place.text}\n")
+    rest = f"\n{cell.text}\n"
+    for original in missing:
+        before, found, after = rest.partition(f"\n{original.text}\n")
         if found and not after.lstrip("\n").startswith((" ", "\t")):
-            parts.append(LearnerCell(piece.cell, before.strip("\n")))
-            said = {"outputs": piece.cell.get("outputs", [])} if place.role == "test" else {}
-            given = NotebookNode({**place.cell, **said})
-            parts.append(LearnerCell(given, given["source"], place, given=True))
+            ticks = {"outputs": cell.node.get("outputs", [])} if original.role == "test" else {}
+            node = NotebookNode(original.node, **ticks)
+            parts.append(LearnerCell(cell.node, before.strip("\n")))
+            parts.append(LearnerCell(node, node["source"], original, given=True))
             rest = f"\n{after}"
-    parts.append(LearnerCell(piece.cell, rest.strip("\n")))
-    theirs = [part for part in parts if not part.given and part.text]
-    roles = {part.origin.role for part in parts if part.origin}
-    answers = any(part.binds & names for part in theirs)
-    if not roles or (theirs and roles == {"demonstration"} and not answers):
-        return [piece]  # a demonstration with lines added to it stays in one piece
-    for part in theirs[:-1]:
-        part.cell = NotebookNode({**piece.cell, "outputs": []})
-    if piece.origin and piece.origin.role == "answer":
-        for part in theirs:
-            if len(theirs) == 1 or part.binds & piece.origin.names:
-                part.origin, part.given = piece.origin, part.text == piece.origin.text
+    parts.append(LearnerCell(cell.node, rest.strip("\n")))
+    typed = [part for part in parts if not part.given and part.text]
+    roles = {part.original.role for part in parts if part.original}
+    holds_answer = any(part.binds & asked_for for part in typed)
+    if not roles or (typed and roles == {"demonstration"} and not holds_answer):
+        return [cell]  # a demonstration with lines added to it stays one cell
+    for part in typed[:-1]:  # the last part keeps the outputs
+        part.node = NotebookNode(cell.node, outputs=[])
+    if cell.original and cell.original.role == "answer":
+        for part in typed:
+            if len(typed) == 1 or part.binds & cell.original.names:
+                part.original, part.given = cell.original, part.text == cell.original.text
     for part in parts:
-        if part.origin in missing:
-            missing.remove(part.origin)
+        if part.original in missing:
+            missing.remove(part.original)
     return [part for part in parts if part.text]

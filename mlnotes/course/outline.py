@@ -1,4 +1,4 @@
-"""The places in a lesson: its prose, demonstrations, answers and tests."""
+"""The cells of a lesson's edition, each with its role: prose, demonstration, answer or test."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,21 +6,21 @@ from typing import Literal
 
 from nbformat import NotebookNode
 
-from mlnotes.course.analysis import parse
+from mlnotes.course.analysis import Names, parse
 from mlnotes.course.cells import as_given, nbgrader_metadata
 
 
 @dataclass(eq=False)
 class LessonCell:
-    """One cell of the edition."""
+    """One cell of the edition, as the learner was given it."""
 
     index: int
-    cell: NotebookNode
+    node: NotebookNode
     id: str
-    label: str  # what nbgrader calls it
+    label: str  # its grade id, or else its id
     role: Literal["prose", "demonstration", "answer", "test"]
-    text: str  # as the learner was given it, made plain
-    names: frozenset[str] = frozenset()  # what an answer defines, and no other answer does
+    text: str  # normalized, and without hidden tests
+    names: Names = frozenset()  # what an answer must define, and no other answer does
     test: "LessonCell | None" = None  # the first test after an answer
 
     @property
@@ -32,38 +32,37 @@ class LessonCell:
 
 
 def outline(edition: NotebookNode) -> list[LessonCell]:
-    """A place for each cell of `edition`."""
-    places = [_place(index, cell) for index, cell in enumerate(edition["cells"])]
-    owners = Counter(name for place in places for name in place.names)
+    """The cells of `edition`, in order."""
+    originals = [_lesson_cell(index, cell) for index, cell in enumerate(edition["cells"])]
+    owners = Counter(name for original in originals for name in original.names)
     test = None
-    for place in reversed(places):
-        if place.role == "test":
-            test = place
-        elif place.role == "answer":
-            place.names = frozenset(name for name in place.names if owners[name] == 1)
-            place.test = test
-    return places
+    for original in reversed(originals):
+        if original.role == "test":
+            test = original
+        elif original.role == "answer":
+            original.names = frozenset(name for name in original.names if owners[name] == 1)
+            original.test = test
+    return originals
 
 
-def _place(index: int, cell: NotebookNode) -> LessonCell:
-    marks, is_code = nbgrader_metadata(cell), cell["cell_type"] == "code"
+def _lesson_cell(index: int, cell: NotebookNode) -> LessonCell:
+    metadata, is_code = nbgrader_metadata(cell), cell["cell_type"] == "code"
     cell_id = cell.get("id") or f"lesson-{index}"
-    label = marks.get("grade_id") or cell_id
-    place = LessonCell(index, cell, cell_id, label, "prose", as_given(cell["source"]))
-    if marks.get("solution"):
-        place.role = "answer"
-        place.names = _asked_for(cell["source"], label) if is_code else frozenset()
+    label = metadata.get("grade_id") or cell_id
+    original = LessonCell(index, cell, cell_id, label, "prose", as_given(cell["source"]))
+    if metadata.get("solution"):
+        original.role = "answer"
+        original.names = _asked_for(cell["source"], label) if is_code else frozenset()
     elif is_code:
-        place.role = "test" if marks.get("grade") else "demonstration"
-    return place
+        original.role = "test" if metadata.get("grade") else "demonstration"
+    return original
 
 
-def _asked_for(blank: str, label: str) -> frozenset[str]:
+def _asked_for(blank: str, label: str) -> Names:
     """The names that a blank answer asks the learner to define."""
     code = parse(blank)
     if label in code.binds:
         return frozenset({label})
-    asked = [s for s in code.statements if s.function] or [
-        s for s in code.statements if s.assignment
-    ]
-    return frozenset(name for statement in asked for name in statement.binds)
+    functions = [statement for statement in code.statements if statement.is_function]
+    assignments = [statement for statement in code.statements if statement.is_assignment]
+    return frozenset(name for statement in functions or assignments for name in statement.binds)

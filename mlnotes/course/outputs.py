@@ -1,4 +1,4 @@
-"""Run a lesson's source and keep its outputs, small: the text, and a light copy of each picture."""
+"""Run a lesson's source, and make its saved outputs small."""
 
 import base64
 import io
@@ -44,7 +44,7 @@ def lighter(png: str, width: int | None) -> str:
     picture = image.convert("RGB")
     picture.thumbnail((width or picture.width, picture.height), Image.Resampling.BOX)
     file = io.BytesIO()
-    # This method keeps rare colours and pale ones, and k-means then takes the tint out of greys.
+    # MAXCOVERAGE keeps rare colours and pale ones. The rounds of k-means stop greys being tinted.
     palette = picture.quantize(200, Image.Quantize.MAXCOVERAGE, kmeans=200)
     palette.save(file, "png", optimize=True)
     return base64.b64encode(file.getvalue()).decode("ascii")

@@ -1,10 +1,10 @@
-// Keeps each table of progress that is on show equal to what is saved. `mlnotes start` answers.
+// Twice a second, asks the server for a newer version of each table of progress that is in view.
 window.mlnotesProgress ??= (async () => {
   const { baseUrl } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
 
   async function renew(table) {
     const reply = await fetch(`${baseUrl}mlnotes/progress?version=${table.dataset.version}`);
-    if (reply.status === 404) table.className = "";  // another Jupyter: ask no more
+    if (reply.status === 404) table.className = "";  // not `mlnotes start`: stop asking
     if (reply.status !== 200) return;
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html").body.firstChild;
     for (const link of fresh.querySelectorAll("a")) {  // open it in a tab of JupyterLab's

@@ -50,8 +50,8 @@ def read_notebook(data: bytes, *, bare: bool = False) -> NotebookNode:
             content = nbformat.convert(nbformat.v3.to_notebook_json(content), 4)
         if len(content["cells"]) > MAX_CELLS:
             raise Unreadable(f"The notebook is too large: it has over {MAX_CELLS:,} cells.")
-        cells = [_completed(cell, bare) for cell in _typed(content["cells"], list)]
-        metadata = _typed(content.get("metadata") or {}, dict)
+        cells = [_completed(cell, bare) for cell in _of_type(content["cells"], list)]
+        metadata = _of_type(content.get("metadata") or {}, dict)
         whole = {"nbformat_minor": 0, **content, "nbformat": 4, "metadata": metadata}
         return nbformat.v4.to_notebook_json({**whole, "cells": cells})
     except (AttributeError, LookupError, TypeError, ValueError, RecursionError) as error:
@@ -81,7 +81,7 @@ def _why_not_json(data: bytes, error: Exception) -> str:
     return f"The file is truncated or damaged{where}. {_SAVE_AGAIN}"
 
 
-def _typed(value: Any, expected: type) -> Any:
+def _of_type(value: Any, expected: type) -> Any:
     if not isinstance(value, expected):
         raise TypeError(f"expected {expected.__name__}, found {type(value).__name__}")
     return value
@@ -94,9 +94,9 @@ def _completed(cell: dict[str, Any], bare: bool) -> dict[str, Any]:
         cell.pop("outputs", None)
         cell.pop("attachments", None)
     cell["source"] = "".join(cell.get("source") or "")
-    cell["metadata"] = _typed(cell.get("metadata") or {}, dict)
+    cell["metadata"] = _of_type(cell.get("metadata") or {}, dict)
     if cell["cell_type"] == "code":
-        cell["outputs"] = [_typed(output, dict) for output in cell.get("outputs") or []]
+        cell["outputs"] = [_of_type(output, dict) for output in cell.get("outputs") or []]
         cell.setdefault("execution_count", None)
     elif cell["cell_type"] != "markdown":
         cell["cell_type"] = "raw"

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 
 from nbformat import NotebookNode
 
-from mlnotes.course.cells import as_given, nbgrader_metadata, normalized
-from mlnotes.course.matching import labels
+from mlnotes.course.cells import as_given, labels, nbgrader_metadata, normalized
 
+# A function's name, or a question's. Every cell of every edition is searched, so none is parsed.
 _DEFINED = re.compile(r"^(?:def +|(?=\w+ *= *[\"']))(\w+)", re.MULTILINE)
 
 
@@ -24,7 +24,10 @@ def recognize(
 def resemblance(
     notebook: NotebookNode, editions: Mapping[str, NotebookNode], share: float = 0.0
 ) -> dict[str, float]:
-    """A score for each edition of whose cells `notebook` holds at least that `share`."""
+    """A score for each edition that has at least that `share` of its cells in `notebook`.
+
+    A cell is there if any of its clues is: its text, its grade id, or the name of its answer.
+    """
     clues: set[str] = set()
     for cell in notebook["cells"]:
         clues.update(labels(cell), [normalized(cell["source"])], _DEFINED.findall(cell["source"]))
@@ -43,6 +46,6 @@ def resemblance(
 
 
 def _clues(cell: NotebookNode) -> set[str]:
-    marks = nbgrader_metadata(cell)
-    names = _DEFINED.findall(cell["source"]) if marks.get("solution") else []
-    return {as_given(cell["source"]), marks.get("grade_id", ""), *names} - {""}
+    metadata = nbgrader_metadata(cell)
+    names = _DEFINED.findall(cell["source"]) if metadata.get("solution") else []
+    return {as_given(cell["source"]), metadata.get("grade_id", ""), *names} - {""}

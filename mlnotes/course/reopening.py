@@ -19,7 +19,7 @@ def explorers(notebook: NotebookNode) -> list[tuple[NotebookNode, NotebookNode]]
     return [pair for pair in outputs if {WIDGET, "image/png"} <= pair[1].get("data", {}).keys()]
 
 
-def still_explorers(notebook: NotebookNode, live: Container[str]) -> None:
+def show_still_pictures(notebook: NotebookNode, live: Container[str]) -> None:
     """Show its picture in place of each explorer that is not among the kernel's `live` widgets."""
     for cell, output in explorers(notebook):
         # JupyterLab draws no widget in a cell that it does not trust.
@@ -47,5 +47,5 @@ def recount_progress(notebook: NotebookNode, folder: Path) -> None:
             if _TABLE.match(text) and "progress()" in cell.source:
                 report = progress(folder)
                 output.data = {"text/plain": repr(report), "text/html": report._repr_html_()}
-                if len(cell.outputs) == 1:  # all that it shows is ours, so the script may run
+                if len(cell.outputs) == 1:  # the table is its only output, and has a script
                     cell.metadata.trusted = True

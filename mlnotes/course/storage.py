@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 
 BACKUPS = "backups"
-PRIVATE = ".mlnotes"  # beside the lessons: what is remembered between visits, and holds no work
+PRIVATE = ".mlnotes"  # a folder beside the lessons, for the open tabs and the passed checks
 
 
 def write(path: Path, data: bytes, *, sync: bool = True) -> None:

@@ -12,7 +12,7 @@ from jupyter_core.paths import jupyter_runtime_dir
 from mlnotes.course import storage
 
 WORKSPACES = Path(storage.PRIVATE, "workspaces")
-_PATIENCE = 10  # seconds
+_TIMEOUT = 10  # seconds
 
 
 def last_open(folder: Path) -> list[str]:
@@ -28,6 +28,7 @@ def last_in_front(folder: Path) -> str:
 
 
 def _workspace(folder: Path) -> dict[str, Any]:
+    """JupyterLab's latest record of its layout."""
     files = (folder / WORKSPACES).glob("*.jupyterlab-workspace")
     try:
         return json.loads(max(files, key=lambda file: file.stat().st_mtime).read_bytes())["data"]
@@ -57,7 +58,11 @@ def why_in_use(path: Path) -> str | None:
 
 
 def _servers() -> list[dict[str, Any]]:
-    """This user's Jupyter servers. One that was killed leaves its file, and its ids are reused."""
+    """This user's running Jupyter servers.
+
+    One that was killed leaves its file behind, and another program may get its process id or its
+    port. So a file counts only if that process is listening on that port.
+    """
     servers = []
     for file in Path(jupyter_runtime_dir()).glob("jpserver-*.json"):
         try:
@@ -72,7 +77,7 @@ def _servers() -> list[dict[str, Any]]:
 
 
 def _open_in(server: dict[str, Any]) -> list[str]:
-    """The server's open files. A kernel outlives its tab, but then nothing is connected to it."""
+    """The server's open files. A closed tab leaves its kernel running, but with no connection."""
     sessions = _ask(server, "api/sessions")
     names = [session["path"] for session in sessions if session["kernel"]["connections"]]
     try:
@@ -83,5 +88,5 @@ def _open_in(server: dict[str, Any]) -> list[str]:
 
 def _ask(server: dict[str, Any], url: str) -> Any:
     request = Request(server["url"] + url, headers={"Authorization": f"token {server['token']}"})
-    with build_opener(ProxyHandler({})).open(request, timeout=_PATIENCE) as reply:
+    with build_opener(ProxyHandler({})).open(request, timeout=_TIMEOUT) as reply:
         return json.load(reply)

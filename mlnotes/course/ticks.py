@@ -1,6 +1,6 @@
 """Which answers have passed, remembered beside the lessons.
 
-A check's tick is an output, and outputs come and go: Run All clears them first, and a save may
+A check's tick (✓) is an output, and outputs come and go: Run All clears them first, and a save may
 fall in the middle of it. So a pass is remembered for as long as its answer stays the same.
 """
 
@@ -16,20 +16,20 @@ from mlnotes.course.cells import nbgrader_metadata, normalized, saved_checks
 _FILE = Path(storage.PRIVATE, "passed.txt")
 
 
-def verdicts(notebook: NotebookNode) -> dict[str, str]:
-    """What each check said: the lesson's own, or else one that the learner ran elsewhere."""
-    marks = {}
+def saved(notebook: NotebookNode) -> dict[str, str]:
+    """What each exercise's check said when it was saved. The lesson's own check goes first."""
+    states = {}
     for cell in sorted(notebook.cells, key=lambda cell: bool(nbgrader_metadata(cell).get("grade"))):
-        marks.update({n: s for n, s in saved_checks(cell).items() if s != "not started"})
-    return marks
+        states.update({n: s for n, s in saved_checks(cell).items() if s != "not started"})
+    return states
 
 
 def fingerprints(notebook: NotebookNode) -> dict[str, str]:
-    """For each exercise, a word that changes whenever its answer cell does."""
+    """For each exercise, a hash that changes whenever its answer cell does."""
     answers = {
-        str(marks.get("grade_id")): normalized(cell.source)
+        str(metadata.get("grade_id")): normalized(cell.source)
         for cell in notebook.cells
-        if (marks := nbgrader_metadata(cell)).get("solution")
+        if (metadata := nbgrader_metadata(cell)).get("solution")
     }
     return {
         name: hashlib.sha256(ascii((name, answer)).encode()).hexdigest()[:16]
@@ -43,10 +43,10 @@ def remembered(folder: Path) -> set[str]:
     return set(file.read_text("ascii", "ignore").split()) if file.is_file() else set()
 
 
-def remember(folder: Path, notebook: NotebookNode, marks: Mapping[str, str]) -> None:
+def remember(folder: Path, notebook: NotebookNode, states: Mapping[str, str]) -> None:
     """Note the answers in `notebook` that have passed, and forget those that have since failed."""
     answers, before = fingerprints(notebook).items(), remembered(folder)
-    passed = {word for name, word in answers if marks.get(name) == "passed"}
-    failed = {word for name, word in answers if marks.get(name) == "failed"}
+    passed = {key for name, key in answers if states.get(name) == "passed"}
+    failed = {key for name, key in answers if states.get(name) == "failed"}
     if (after := (before | passed) - failed) != before:
         storage.write(folder / _FILE, "\n".join(sorted(after)).encode())

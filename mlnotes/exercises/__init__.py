@@ -3,8 +3,8 @@
 import difflib
 import functools
 import importlib
-import itertools
 import pkgutil
+import re
 from pathlib import Path
 
 from mlnotes.checking import Exercise, Quiz
@@ -18,6 +18,7 @@ def lessons() -> list[str]:
 
 @functools.cache
 def of_lesson(lesson: str) -> dict[str, Exercise | Quiz]:
+    """One lesson's exercises and questions, by name."""
     module = importlib.import_module(f"{__name__}.lesson{lesson}")
     found = {item.name: item for item in vars(module).values() if isinstance(item, Exercise | Quiz)}
     functions = {name: item for name, item in found.items() if isinstance(item, Exercise)}
@@ -27,20 +28,24 @@ def of_lesson(lesson: str) -> dict[str, Exercise | Quiz]:
 
 
 def everything() -> dict[str, Exercise | Quiz]:
+    """Every exercise and question. This imports every lesson, and with them scikit-learn."""
     return {name: item for lesson in lessons() for name, item in of_lesson(lesson).items()}
 
 
 @functools.cache
 def find(name: str) -> Exercise | Quiz:
-    """The exercise or concept question of this name. It loads only the lesson that has it."""
+    """The exercise or concept question of this name.
 
-    def defines(lesson: str) -> bool:
-        files = [file for folder in __path__ for file in Path(folder).glob(f"lesson{lesson}.py")]
-        return any(f"\n{str(name).upper()} = " in file.read_text("utf-8") for file in files)
-
-    for lesson in itertools.chain(filter(defines, lessons()), lessons()):  # the likely ones first
-        if name in of_lesson(lesson):
-            return of_lesson(lesson)[name]
-    similar = difflib.get_close_matches(str(name), everything(), n=1)
+    Later lessons are slow to import, so the files are searched as text. The one that sets `NAME` is
+    imported first, and after it only those that mention `name`.
+    """
+    files = sorted(file for folder in __path__ for file in Path(folder).glob("lesson*.py"))
+    texts = {file.stem.removeprefix("lesson"): file.read_text("utf-8") for file in files}
+    for pattern in rf"\n{re.escape(name.upper())} = ", rf"\b{re.escape(name)}\b":
+        for lesson, text in texts.items():
+            if re.search(pattern, text) and name in of_lesson(lesson):
+                return of_lesson(lesson)[name]
+    defined = re.findall(r"\n(\w+) = (?:Exercise|Quiz)\(", "".join(texts.values()))
+    similar = difflib.get_close_matches(name, map(str.lower, defined), n=1)
     guess = f' Did you mean "{similar[0]}"?' if similar else ""
     raise LookupError(f"There is no exercise called {name!r}.{guess}")

@@ -21,14 +21,16 @@ from mlnotes.exercises import find
 latest: dict[str, tuple[Verdict, float]] = {}  # what each check said in this notebook, and when
 _passed: dict[str, Function] = {}
 _hints_given: Counter[str] = Counter()
-_UNHEARD = Printout()
+_DISCARDED = Printout()
 
 
 def check(name: str, answer: Any) -> None:
     """Confirm that the answer is right, or raise CheckFailed with the reason that it is not."""
-    exercise = _named(name)
+    exercise = _find_by_name(name)
     verdict = examine_and_record(exercise, answer)
-    if in_notebook() and getattr(answer, "__name__", name) == name:  # not an experiment
+    if (
+        in_notebook() and getattr(answer, "__name__", name) == name
+    ):  # not a trial of another function
         latest[name] = verdict, time.time()
     if not verdict.passed:
         illustrate(exercise, verdict)
@@ -47,13 +49,13 @@ def examine_and_record(exercise: Exercise | Quiz, answer: Any, seed: int | None 
 
 def hint(name: str) -> None:
     """Show the next hint, above the earlier ones: a nudge, the formula, a skeleton with gaps."""
-    hints = _named(name).hints
-    step = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
+    hints = _find_by_name(name).hints
+    count = _hints_given[name] = min(_hints_given[name] + 1, len(hints))
     given = [
         f"Hint {number} of {len(hints)} for {name}\n{_indented(hints[number - 1])}"
-        for number in range(step, 0, -1)
+        for number in range(count, 0, -1)
     ]
-    more = ["  Run this again for the next hint."] if step < len(hints) else []
+    more = ["  Run this again for the next hint."] if count < len(hints) else []
     say("\n\n".join([*given, *more]))
 
 
@@ -66,14 +68,14 @@ def _indented(text: str) -> str:
     )
 
 
-def _named(name: str) -> Exercise | Quiz:
+def _find_by_name(name: str) -> Exercise | Quiz:
     if not isinstance(name, str):
         example = getattr(name, "__name__", "compute_cost")
         raise TypeError(f'Give the name of the exercise first, in quotes: "{example}".')
     return find(name)
 
 
-class Working:
+class WorkingFunction:
     """An exercise's function that is known to work: the learner's if it passed, or the course's.
 
     Either way it takes the reference's arguments and returns its types, with no debug prints.
@@ -93,8 +95,8 @@ class Working:
             arguments = self._signature.bind(*args, **kwargs)
             arguments.apply_defaults()
             args = arguments.args
-        # A lesson may call this a million times, so it does less than a check's `quietly`.
-        with redirect_stdout(_UNHEARD), redirect_stderr(_UNHEARD), np.errstate(all="ignore"):
+        # A lesson may call this a million times, and `running.quietly` would be too slow.
+        with redirect_stdout(_DISCARDED), redirect_stderr(_DISCARDED), np.errstate(all="ignore"):
             return like(self._function(*args), self._template)
 
     def __repr__(self) -> str:
@@ -104,14 +106,14 @@ class Working:
 class Yours:
     """`yours.NAME` is your function once it has passed its check, and the course's until then."""
 
-    def __getattr__(self, name: str) -> Working:
+    def __getattr__(self, name: str) -> WorkingFunction:
         try:
             exercise = None if name.startswith("_") else find(name)
         except LookupError as error:
             raise AttributeError(str(error)) from None
         if not isinstance(exercise, Exercise):
             raise AttributeError(f"{name} is not a function that the course asks for.")
-        return Working(exercise)
+        return WorkingFunction(exercise)
 
 
 yours = Yours()

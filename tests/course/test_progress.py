@@ -67,7 +67,7 @@ def test_an_unreadable_notebook_is_named(course):
 )
 def test_a_pass_lasts_for_as_long_as_its_answer(course, then, passed):
     for notebook in saved(double="✓"), then:
-        ticks.remember(course, notebook, ticks.verdicts(notebook))
+        ticks.remember(course, notebook, ticks.saved(notebook))
     samples.cell(then, "check_double").outputs = []
     (course / "01_doubling.ipynb").write_bytes(to_bytes(then))
     assert progress(course).passed == passed

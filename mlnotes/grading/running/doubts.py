@@ -1,93 +1,84 @@
-"""Tell a failure that may come from a notebook's surroundings from one that is the answer's."""
+"""Tell a failure that is surely the answer's from one that may come from outside it."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from mlnotes.course.analysis import Statement, excerpt, needed, parse
+from mlnotes.course.analysis import Names, check_calls, dependencies, excerpt, parse
 from mlnotes.grading.running.jobs import Cause, CellResult, Job
 from mlnotes.grading.running.steps import Step
 
-LOOKS_AROUND = re.compile(
+READS_THE_MACHINE = re.compile(
     r"\b(open|exists|is_?file|glob|listdir|getenv|input)\(|\.environ\b|except.*(Import|NotFound)Error"
 )
-WORDS = re.compile(r"""#.*|("{3}|'{3})[\s\S]*?\1|".*?"|'.*?'""")  # comments and strings
-MARGIN = re.compile(r"\n(?=[^\s#)\]}])")  # where a cell's next statement starts
+COMMENT_OR_STRING = re.compile(r"""#.*|("{3}|'{3})[\s\S]*?\1|".*?"|'.*?'""")
+NEXT_STATEMENT = re.compile(r"\n(?=[^\s#)\]}])")  # an unindented line
 
 
 @dataclass(frozen=True)
-class Setback:
-    """A cell that did not finish: the names that it left undone, and what it said.
-
-    It has no `cause` if the fault is in the cell itself, as a syntax error is.
-    """
+class FailedCell:
+    """A cell, other than a test, that did not run to its end."""
 
     step: Step
-    names: frozenset[str]
+    unbound: Names  # what the rest of it would have defined
     error: str
-    cause: Cause | None
+    cause: Cause | None  # None if the fault is in the cell itself, as a syntax error is
 
-    def left_out(self, name: str) -> bool:
+    def would_define(self, name: str) -> bool:
         """Whether it would have defined the name. `import *` and `%run` can define any."""
-        anything = self.cause and self.cause.sure and (not self.names or "*" in self.names)
-        return bool(name and (name in self.names or anything))
+        any_name = self.cause and self.cause.sure and (not self.unbound or "*" in self.unbound)
+        return bool(name and (name in self.unbound or any_name))
 
 
-def cause_of(
-    test: Step, undefined: str, earlier: Sequence[Step], setbacks: Iterable[Setback]
+def outside_cause(
+    test: Step, undefined: str, earlier: Sequence[Step], failed: Collection[FailedCell]
 ) -> Cause | None:
-    """What outside the answer may be why a test failed. `undefined` is a name that it missed."""
-    setbacks = list(setbacks)
+    """What outside the answer may be why a test failed. `undefined` is its NameError's name."""
     statements = [
         s for step in earlier if step.kind != "test" for s in parse(step.source).statements
     ]
-    asked = parse(test.source).uses
-    relied_on = needed(asked, statements)
-    reached = asked.union(*(statement.uses for statement in relied_on))
-    for setback in setbacks:
-        if setback.cause and (setback.names & reached or setback.left_out(undefined)):
-            return setback.cause
-        if setback.names & reached and _has_stray_line(setback.step.source, reached):
-            return Cause(f"{setback.step.title} has a stray line that is not Python")
-    if undefined and not any(setback.left_out(undefined) for setback in setbacks):
+    tested = parse(test.source).reads
+    relied_on = dependencies(tested, statements)
+    reached = tested.union(*(statement.reads for statement in relied_on))
+    for cell in failed:
+        if cell.cause and (cell.unbound & reached or cell.would_define(undefined)):
+            return cell.cause
+        if cell.unbound & reached and _has_stray_line(cell.step.source, reached):
+            return Cause(f"{cell.step.title} has a stray line that is not Python")
+    if undefined and not any(cell.would_define(undefined) for cell in failed):
         return Cause(f"the name {undefined} is not defined above its test", undefined=True)
-    if test.is_course_check:
-        return _unsteady(asked, relied_on, earlier)
+    if not test.is_course_check:
+        return None
+    # The rest are ways in which the same function may have given other results to the learner.
+    if any(step.kind == "own" and _reads_the_machine(step.source, reached) for step in earlier):
+        return Cause("an answer depends on the student's files or machine", sure=True)
+    answers = tested | {step.grade_id for step in earlier}
+    definitions = (s for s in relied_on if s.is_function or s.is_assignment)
+    for name, times in Counter(name for s in definitions for name in s.binds - answers).items():
+        if times > 1:
+            return Cause(f"an answer relies on {name}, which the notebook sets more than once")
     return None
 
 
-def checked_elsewhere(test: Step, steps: Sequence[Step]) -> Cause | None:
-    """For an answer left blank: whether the learner gave `check` something else in its place."""
-    for name in test.exercises:
-        call = re.compile(rf"""\bcheck\(\s*["']{name}["']\s*,(?!\s*{name}\s*\))""")
-        if any(step.kind == "own" and call.search(step.source) for step in steps):
-            return Cause(f"{name} is left blank, and another cell checks something in its place")
-    return None
-
-
-def _has_stray_line(source: str, reached: frozenset[str]) -> bool:
+def _has_stray_line(source: str, reached: Names) -> bool:
     """Whether a cell has a syntax error, but in no function and no value that a test reaches."""
-    broken = [part for part in MARGIN.split(source) if not parse(part).valid]
+    broken = [part for part in NEXT_STATEMENT.split(source) if not parse(part).valid]
     in_answer = (re.match(r"(def|class)\b", part) or parse(part).binds & reached for part in broken)
     return not parse(source).valid and not any(in_answer)
 
 
-def _unsteady(
-    asked: frozenset[str], relied_on: list[Statement], earlier: Sequence[Step]
-) -> Cause | None:
-    """What may have been different when the learner ran the same function."""
-    for step in earlier:
-        if step.kind == "own" and LOOKS_AROUND.search(step.source):
-            names = asked.union(*(statement.uses for statement in relied_on))
-            code = WORDS.sub("", excerpt(step.source, names))
-            if LOOKS_AROUND.search(code):
-                return Cause("an answer depends on the student's files or machine", sure=True)
-    made = (statement for statement in relied_on if statement.function or statement.assignment)
-    answers = asked | {step.grade_id for step in earlier}
-    for name, times in Counter(name for s in made for name in s.binds - answers).items():
-        if times > 1:
-            return Cause(f"an answer relies on {name}, which the notebook sets more than once")
+def _reads_the_machine(source: str, reached: Names) -> bool:
+    """Whether the part of a cell that a test reaches looks for a file, a variable or a module."""
+    return bool(READS_THE_MACHINE.search(COMMENT_OR_STRING.sub("", excerpt(source, reached))))
+
+
+def checked_elsewhere(test: Step, steps: Sequence[Step]) -> Cause | None:
+    """For an answer left blank: whether the learner gave `check` something else in its place."""
+    calls = [call for step in steps if step.kind == "own" for call in check_calls(step.source)]
+    for name in test.exercises:
+        if any(call.exercise == name and call.answer not in ("", name) for call in calls):
+            return Cause(f"{name} is left blank, and another cell checks something in its place")
     return None
 
 
@@ -104,7 +95,7 @@ def doubts(job: Job, steps: Sequence[Step], cells: Mapping[str, CellResult]) -> 
 
 
 def _had_passed(job: Job, test: Step) -> bool:
-    """Whether the test had passed when the notebook was saved. A clue, which earns nothing."""
+    """Whether the test had passed when the notebook was saved. This clue earns no points."""
     if test.exercises:
         return job.ticks.issuperset(test.exercises)
     cell = job.notebook["cells"][test.index]

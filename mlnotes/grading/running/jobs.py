@@ -1,16 +1,12 @@
 """What goes into a run, and what comes out."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from nbformat import NotebookNode
 
 from mlnotes.course.lessons import CourseError
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 
 class NoSandbox(CourseError):
@@ -42,7 +38,7 @@ class ModelAnswers:
 
     notebook: NotebookNode
     names: frozenset[str]  # what those answers define
-    marks: dict[str, CellResult] | None = None
+    results: "dict[str, CellResult] | None" = None
 
 
 @dataclass(frozen=True)
@@ -67,12 +63,13 @@ class Job:
 class Cause:
     """Something outside an answer that may be why it failed.
 
-    Unless it is `sure`, it may as well be the answer's fault, and counts only with a saved pass.
+    A `sure` cause always holds the score for review. Any other could as well be the answer's own
+    fault, so it holds the score only if the saved notebook shows that the test had passed.
     """
 
     text: str
     sure: bool = False
-    undefined: bool = False  # a name was missing
+    undefined: bool = False  # it is a name that is not defined
 
 
 @dataclass(frozen=True)
@@ -85,8 +82,9 @@ class CellResult:
     mistake: str | None = None
     text: str = ""
     cause: Cause | None = None
+    # These two are only for comparing with the model answers, as they may quote a hidden test.
     error: str = ""  # what cost a plain test its points
-    complaint: str = ""  # what one that passed wrote to stderr; both may quote a hidden test
+    stderr: str = ""  # what a plain test that passed wrote there, less its digits and spaces
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ import re
 from dataclasses import replace
 from typing import Any
 
+from mlnotes.checking import confirm
+from mlnotes.exercises import find
 from mlnotes.grading.running.jobs import Cause, CellResult
 from mlnotes.grading.running.steps import Step
 from mlnotes.grading.running.worker import Message
@@ -15,8 +17,8 @@ UNCONFIRMED = (
 )
 
 
-def mark(step: Step, reply: Message, seed: int) -> CellResult:
-    """Points only for a reported pass whose evidence, for a course exercise, holds up here."""
+def result_of(step: Step, reply: Message, seed: int) -> CellResult:
+    """A reported pass earns points. For a course exercise, its results must be right here too."""
     text = text_of(reply, "text", LONGEST_TEXT)
     if reply.get("passed") is not True:
         mistake = text_of(reply, "mistake", 80)
@@ -29,17 +31,14 @@ def mark(step: Step, reply: Message, seed: int) -> CellResult:
 
     credit = reply.get("credit")  # nbgrader's partial credit: the value of the last expression
     if not isinstance(credit, int | float) or credit >= step.points:
-        complaint = text_of(reply, "complaint", LONGEST_TEXT)
-        return CellResult(step.points, step.points, passed=True, text=text, complaint=complaint)
+        stderr = text_of(reply, "stderr", LONGEST_TEXT)
+        return CellResult(step.points, step.points, passed=True, text=text, stderr=stderr)
     points = float(credit) if credit > 0 else 0.0
     text = f"This test gave {points:g} of {step.points:g} points."
     return CellResult(points, step.points, passed=False, text=text)
 
 
 def confirmed(name: str, evidence: Any, seed: int) -> bool:
-    from mlnotes.checking import confirm
-    from mlnotes.exercises import find
-
     try:
         return bool(confirm(find(name), evidence, seed))
     except Exception:  # evidence can be any JSON at all

@@ -20,7 +20,7 @@ CAN_FORK = hasattr(os, "fork")
 
 
 class Pool:
-    """A kernel for each core. The first `expected` warm up while the caller prepares its jobs.
+    """A worker for each core. Up to `expected` of them start while the caller prepares its jobs.
 
     When `confined`, the `private` folders stay unreadable even if they lie among Python's files.
     """
@@ -31,26 +31,26 @@ class Pool:
         if confined and (reason := sandbox.why_not()):
             raise NoSandbox(reason)
         self.limits, self.expected = limits, expected
-        self.kernels: list[Worker] = [
-            ForkedWorker(limits, confined, private) if CAN_FORK else SpawnedWorker(limits)
-            for _ in range(cores())
+        self.forked = [ForkedWorker(limits, confined, private) for _ in range(cores()) if CAN_FORK]
+        self.workers: Sequence[Worker] = self.forked or [
+            SpawnedWorker(limits) for _ in range(cores())
         ]
-        self.idle: LifoQueue[Worker] = LifoQueue()
-        for kernel in reversed(self.kernels):
-            self.idle.put(kernel)
-        self.threads = ThreadPoolExecutor(len(self.kernels))
+        self.idle: LifoQueue[Worker] = LifoQueue()  # last in, first out: a warm one is used again
+        for worker in reversed(self.workers):
+            self.idle.put(worker)
+        self.threads = ThreadPoolExecutor(len(self.workers))
 
     def __enter__(self) -> Self:
-        for kernel in self.kernels[: self.expected]:
-            kernel.warm_up()
+        for worker in self.forked[: self.expected]:
+            worker.warm_up()
         return self
 
     def __exit__(self, *_: object) -> None:
-        for kernel in self.kernels:
-            kernel.abandon()
+        for worker in self.workers:
+            worker.abandoned = True
         self.threads.shutdown(cancel_futures=True)
-        for kernel in self.kernels:
-            kernel.close()
+        for worker in self.forked:
+            worker.close()
 
     def run(self, jobs: Iterable[Job], seed: int, seconds: float) -> Iterator[Result]:
         """A result for each job, in any order. Jobs are taken only as they are needed.
@@ -62,30 +62,25 @@ class Pool:
         for job in jobs:
             steps = steps_of(job.notebook, job.added, job.shown)
             pending.add(self.threads.submit(self._run, job, steps, limits, seed))
-            if len(pending) >= 3 * len(self.kernels):
+            if len(pending) >= 3 * len(self.workers):
                 done, pending = wait(pending, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         yield from (future.result() for future in as_completed(pending))
 
     def _run(self, job: Job, steps: list[Step], limits: Limits, seed: int) -> Result:
-        kernel = self.idle.get()
+        worker = self.idle.get()
         try:
-            return run_submission(job, steps, kernel, limits, seed)
+            return run_submission(job, steps, worker, limits, seed)
         finally:
-            self.idle.put(kernel)
+            self.idle.put(worker)
 
 
 def run_all(
     jobs: Iterable[Job], limits: Limits, *, confined: bool, private: Sequence[Path] = ()
 ) -> Iterator[Result]:
     """Run the jobs in a pool of their own."""
-    pool = Pool(limits, confined=confined, private=private)  # refuses now, not at the first result
-
-    def results() -> Iterator[Result]:
-        with pool:
-            yield from pool.run(jobs, 0, limits.seconds)
-
-    return results()
+    with Pool(limits, confined=confined, private=private) as pool:
+        yield from pool.run(jobs, 0, limits.seconds)
 
 
 def cores() -> int:

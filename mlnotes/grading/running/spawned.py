@@ -7,23 +7,26 @@ import tempfile
 import threading
 from pathlib import Path
 
-from mlnotes.grading.running.inside.folders import remove, size_of
-from mlnotes.grading.running.inside.resources import excess, kill_descendants
+from mlnotes.grading.running.inside.resources import kill_descendants, limit_passed, remove, size_of
 from mlnotes.grading.running.jobs import Job
-from mlnotes.grading.running.worker import Message, Worker, clean_environment, command, fill
+from mlnotes.grading.running.worker import (
+    POLL,
+    Message,
+    Worker,
+    clean_environment,
+    command,
+    make_scratch,
+)
 
 
 class SpawnedWorker(Worker):
     """Starts a new Python each time, and talks to it through its standard input and output."""
 
-    def warm_up(self) -> None:
-        """Each process starts from cold."""
-
-    def start(self, job: Job, needs: Message) -> None:
+    def launch(self, job: Job, setup: Message) -> None:
         self.home = Path(tempfile.mkdtemp(prefix="mlnotes-"))
         self.ending: str | None = None
-        fill(self.home / "scratch", job)
-        self.disk = size_of(self.home) + self.limits.disk  # the files given are free
+        make_scratch(self.home / "scratch", job)
+        self.disk = size_of(self.home) + self.limits.disk  # the assignment's files do not count
         self.process = subprocess.Popen(
             command("child", str(os.getpid()), str(self.home), str(self.limits.output)),
             stdin=subprocess.PIPE,
@@ -34,7 +37,6 @@ class SpawnedWorker(Worker):
         )
         self.inbox: queue.Queue[bytes] = queue.Queue()
         threading.Thread(target=listen, args=(self.process, self.inbox), daemon=True).start()
-        self.greet(needs)
 
     def stop(self) -> str | None:
         if self.process.poll() is None:
@@ -46,22 +48,17 @@ class SpawnedWorker(Worker):
         remove(self.home)
         return self.ending
 
-    def send(self, data: bytes, seconds: float) -> None:
+    def send(self, data: bytes) -> None:
         assert self.process.stdin
         while data:
             data = data[self.process.stdin.write(data) :]
 
-    def receive(self, seconds: float) -> bytes:
+    def receive(self) -> bytes | None:
         try:
-            return self.inbox.get(timeout=seconds)
+            return self.inbox.get(timeout=POLL)
         except queue.Empty:
-            self.ending = excess(self.process.pid, self.home, self.limits.memory, self.disk)
-            if self.ending or self.process.poll() is not None:
-                return b""
-            raise TimeoutError from None
-
-    def close(self) -> None:
-        """Nothing is kept from one process to the next."""
+            self.ending = limit_passed(self.process.pid, self.home, self.limits.memory, self.disk)
+            return b"" if self.ending or self.process.poll() is not None else None
 
 
 def listen(process: subprocess.Popen[bytes], inbox: queue.Queue[bytes]) -> None:

@@ -1,46 +1,47 @@
 """Turn a rebuilt notebook into the steps that its process is asked to run."""
 
 import re
-from collections.abc import Callable, Set
+from collections.abc import Set
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from nbformat import NotebookNode
 
-from mlnotes.course.cells import without_hidden
-from mlnotes.grading.running.skipping import needed
+from mlnotes.course.analysis import check_calls
+from mlnotes.course.cells import nbgrader_metadata, without_hidden
+from mlnotes.exercises import find
+from mlnotes.grading.running.skipping import trim
 from mlnotes.paths import DATA
 
 DEMONSTRATION = re.compile(r"cell-[0-9a-f]{8}")  # ids from nbgrader's toolbar have 16 digits
-CHECK = re.compile(r"""(?<![\w.])(?:mlnotes\.)?check(\(\s*["'](\w+)["'])""")
-RECORDED_CHECK = re.compile(r"""^__check__\(\s*["'](\w+)["']""", re.MULTILINE)
 DATA_SET = re.compile(r"\bdatasets(?:\.| import )(\w{1,40})")
-ONE_CHECK = re.compile(r"""__check__\(["']\w+["'], \w+\)\s*""")
 SLOW_IMPORTS = {  # a pattern in a notebook's code, and a library to load once for all submissions
     r"\b(matplotlib|seaborn|pylab|plots)\b": "matplotlib.pyplot",
     r"\bpandas\b": "pandas",
     r"\b(ipywidgets|plots)\b": "ipywidgets",
-    r"\bmodels\b": "mlnotes.models",
+    r"\b(from|import) sklearn\b": "sklearn",
+    r"\bmlnotes(\.| import (\([^)]*|[\w, ]*))\bmodels\b": "mlnotes.models",
     r"\bdatasets\b": "mlnotes.datasets",
-    r"\b(mlnotes|__check__)\b": "mlnotes.exercises.session",
 }
 
 
 @dataclass(frozen=True)
 class Step:
-    """One cell's code. `kind` is "own" (the learner's), "demonstration", "setup" or "test".
+    """One code cell to run.
 
-    Its time comes out of `pot` in the budget. If it is `shown`, its pictures are kept.
+    Its `kind` is "own" for the learner's code, "demonstration" for a lesson's locked cell, "setup"
+    for an instructor's locked cell, or "test".
     """
 
-    index: int
-    kind: str
+    index: int  # of its cell
+    kind: Literal["own", "demonstration", "setup", "test"]
     source: str
-    grade_id: str = ""
+    grade_id: str = ""  # only an answer or a test has one
     points: float = 0
-    pot: str = "work"
-    shown: bool = False
+    allowance: str = "assignment"  # the part of the Budget that pays for its time
+    shown: bool = False  # a person will mark it, so its pictures are kept
 
     @property
     def title(self) -> str:
@@ -56,12 +57,17 @@ class Step:
     @property
     def exercises(self) -> list[str]:
         """The course's exercises that must be confirmed for this test to pass."""
-        return RECORDED_CHECK.findall(self.source) if self.kind == "test" else []
+        calls = check_calls(self.source, "__check__") if self.kind == "test" else []
+        return [call.exercise for call in calls if call.top_level]
 
     @property
     def is_course_check(self) -> bool:
         """Whether it is nothing but the `check` of one exercise."""
-        return self.kind == "test" and bool(ONE_CHECK.fullmatch(self.source))
+        if not self.exercises:
+            return False
+        call = check_calls(self.source, "__check__")[0]
+        alone = f'__check__("{call.exercise}", {call.answer})'
+        return call.answer.isidentifier() and self.source.rstrip().replace("'", '"') == alone
 
 
 def steps_of(
@@ -69,23 +75,19 @@ def steps_of(
 ) -> list[Step]:
     """The notebook's code in order, without the demonstrations that nothing depends on."""
     steps = [
-        _step(index, cell, "added" if index in added else "work", index in shown)
+        _step(index, cell, "added" if index in added else "assignment", index in shown)
         for index, cell in enumerate(notebook["cells"])
         if cell["cell_type"] == "code"
     ]
-    sources = _needed(steps, lambda step: step.kind == "demonstration")
-    steps = [
-        replace(s, source=text)
-        for s, text in zip(steps, sources)
-        if text.strip() or s.kind == "test"
-    ]
-    if not any(step.pot == "added" for step in steps):
+    demonstrations = {step.index for step in steps if step.kind == "demonstration"}
+    steps = [replace(step, source=source) for step, source in _trimmed(steps, demonstrations)]
+    steps = [step for step in steps if step.source.strip() or step.kind == "test"]
+    if not any(step.allowance == "added" for step in steps):
         return steps
-    spare = {s.index for s in steps if s.kind == "demonstration" or s.index in added - shown}
-    sources = _needed(steps, lambda step: step.index in spare)
+    optional = demonstrations | (added - shown)
     return [
-        replace(step, pot="aside") if step.index in spare and not source else step
-        for step, source in zip(steps, sources)
+        replace(step, allowance="unneeded") if step.index in optional and not source else step
+        for step, source in _trimmed(steps, optional)
     ]
 
 
@@ -93,61 +95,51 @@ def still_needed(steps: list[Step], done: Set[int]) -> list[Step]:
     """The steps that are left after a restart, and those done before that they depend on."""
     if not done:
         return steps
-    sources = _needed(steps, lambda step: step.index in done)
-    return [step for step, source in zip(steps, sources) if source or step.index not in done]
+    return [step for step, source in _trimmed(steps, done) if source or step.index not in done]
 
 
-def _needed(steps: list[Step], optional: Callable[[Step], bool]) -> list[str]:
-    return needed([step.source for step in steps], [optional(step) for step in steps])
+def _trimmed(steps: list[Step], optional: Set[int]) -> list[tuple[Step, str]]:
+    """Each step with its source or, if it is optional, with the part that other steps need."""
+    sources = trim([step.source for step in steps], [step.index in optional for step in steps])
+    return list(zip(steps, sources))
 
 
-def _step(index: int, cell: NotebookNode, pot: str, shown: bool) -> Step:
-    kind, marks = kind_of(cell), cell["metadata"].get("nbgrader", {})
-    if kind == "test":
-        points = float(marks["points"])
-        return Step(index, kind, recording(cell["source"]), marks["grade_id"], points)
-    answer = marks.get("grade_id", "") if marks.get("solution") else ""
-    return Step(index, kind, cell["source"], answer, pot=pot, shown=shown)
-
-
-def kind_of(cell: NotebookNode) -> str:
-    marks = cell["metadata"].get("nbgrader", {})
-    if marks.get("solution") or marks.get("task"):
-        return "own"
-    if marks.get("grade"):
-        return "test"
-    if not marks.get("locked"):
-        return "own"
-    return "demonstration" if DEMONSTRATION.fullmatch(marks.get("grade_id", "")) else "setup"
+def _step(index: int, cell: NotebookNode, allowance: str, shown: bool) -> Step:
+    metadata, source = nbgrader_metadata(cell), cell["source"]
+    grade_id = metadata.get("grade_id", "")
+    if metadata.get("solution"):
+        return Step(index, "own", source, grade_id, allowance=allowance, shown=shown)
+    if metadata.get("task") or not (metadata.get("grade") or metadata.get("locked")):
+        return Step(index, "own", source, allowance=allowance, shown=shown)
+    if metadata.get("grade"):
+        return Step(index, "test", _with_evidence(source), grade_id, float(metadata["points"]))
+    kind: Any = "demonstration" if DEMONSTRATION.fullmatch(grade_id) else "setup"
+    return Step(index, kind, source, allowance=allowance, shown=shown)
 
 
 @lru_cache(maxsize=1024)
-def recording(test: str) -> str:
-    """The test, with each `check` of a course exercise sent to a function that keeps evidence."""
-    if not CHECK.search(test):
-        return test
-    from mlnotes.exercises import find
+def _with_evidence(test: str) -> str:
+    """The test, with each `check` of a course exercise renamed `__check__`.
 
-    def replace(call: re.Match[str]) -> str:
-        try:
-            find(call[2])
-        except LookupError:  # an instructor's own function of that name
-            return call[0]
-        return f"__check__{call[1]}"
-
-    return CHECK.sub(replace, test)
+    inside/testing.py defines that name, as a check that also sends the answer's results back.
+    """
+    for call in reversed(check_calls(test)):
+        if call.function in ("check", "mlnotes.check"):
+            with suppress(LookupError):  # an instructor's own function of that name
+                find(call.exercise)
+                test = f"{test[: call.start]}__check__{test[call.start + len(call.function) :]}"
+    return test
 
 
-def needs_of(steps: list[Step]) -> dict[str, Any]:
-    """What the warm process should have ready. It learns nothing else about a submission."""
+def preloads(steps: list[Step]) -> dict[str, Any]:
+    """What to load before the steps are timed. The fork server learns nothing else about them."""
     code = "\n".join(step.source for step in steps)
     modules = [module for pattern, module in SLOW_IMPORTS.items() if re.search(pattern, code)]
     lesson = "\n".join(step.source for step in steps if step.kind == "demonstration")
     plots = re.findall(r"^from mlnotes\.plots import (\w+)", lesson, re.MULTILINE)
+    data = {name for name in DATA_SET.findall(code) if (DATA / f"{name}.csv").exists()}
     return {
         "modules": modules + [f"mlnotes.plots.{name}" for name in plots],
-        "data": sorted(
-            {name for name in DATA_SET.findall(code) if (DATA / f"{name}.csv").exists()}
-        ),
+        "data": sorted(data),
         "exercises": [name for step in steps for name in step.exercises],
     }

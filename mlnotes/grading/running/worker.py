@@ -9,7 +9,7 @@ import sys
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from mlnotes.course.lessons import CourseError
 from mlnotes.grading.running.clock import Clock, Meter
 from mlnotes.grading.running.jobs import Job, Limits, NoSandbox
 
-Message = dict[str, Any]
+Message = dict[str, Any]  # inside/child.py lists the fields
 
 STARTUP_SECONDS = 300  # for the imports, which no submission is charged for
 POLL = 0.1  # seconds
@@ -32,122 +32,91 @@ NEEDED_TO_START = [  # no secrets: only what Python needs to find its packages a
 
 
 class Worker(ABC):
-    """Gives a fresh process at each `start`, and talks to it in lines of JSON."""
+    """Runs one notebook at a time, each in a fresh process, which it talks to in lines of JSON."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
-        self.abandoned = False
+        self.abandoned = False  # set by another thread, when nobody wants the result any more
 
     @abstractmethod
-    def warm_up(self) -> None:
-        """Begin whatever the first `start` would otherwise have to wait for."""
-
-    @abstractmethod
-    def start(self, job: Job, needs: Message) -> None:
-        """Start a process in the job's folder. `needs` says what is worth loading beforehand."""
+    def launch(self, job: Job, setup: Message) -> None:
+        """Start a process in the job's folder."""
 
     @abstractmethod
     def stop(self) -> str | None:
         """End the process and all that it started. Returns the limit or signal that ended it."""
 
     @abstractmethod
-    def send(self, data: bytes, seconds: float) -> None:
+    def send(self, data: bytes) -> None:
         """Write to the process."""
 
     @abstractmethod
-    def receive(self, seconds: float) -> bytes:
-        """Some bytes from the process, or none if it has gone. Raises TimeoutError."""
+    def receive(self) -> bytes | None:
+        """Some bytes from the process: None if there are none yet, and b"" if it has gone."""
 
-    @abstractmethod
-    def close(self) -> None:
-        """Release whatever is kept from one process to the next."""
-
-    def abandon(self) -> None:
-        """From another thread: make the submission in hand give up."""
-        self.abandoned = True
+    def start(self, job: Job, setup: Message) -> None:
+        """Launch a process, and wait until it has loaded what `setup` names and is confined."""
+        self.launch(job, setup)
+        deadline = time.monotonic() + STARTUP_SECONDS
+        try:
+            reply = self.ask({**setup, "kind": "start"}, lambda: time.monotonic() > deadline)
+        except (EOFError, TimeoutError):
+            self.stop()
+            raise CourseError(
+                "The process that runs notebooks did not start. Any message above says why."
+            ) from None
+        if reply["no_sandbox"]:
+            self.stop()
+            raise NoSandbox(reply["no_sandbox"])
+        self.meter = Meter(reply["pid"])
 
     def run(self, request: Message, clock: Clock) -> Message:
-        """Run a cell, pressing the stop button when its time is up. Raises as `ask` does."""
+        """Run a cell. When its time is up, interrupt it, and give it a moment more to reply."""
         grace: Clock | None = None
 
-        def watch() -> None:
+        def is_too_late() -> bool:
             nonlocal grace
-            (grace or clock).tick()
-            if grace and grace.ending:
-                raise TimeoutError
-            if clock.ending and not grace:
-                grace = Clock(self.meter, min(GRACE, clock.seconds), sleeping=1)
+            if grace:
+                return grace.has_run_out()
+            if clock.has_run_out():
+                grace = Clock(self.meter, min(GRACE, clock.limit), sleep_rate=1)
                 with suppress(psutil.Error, ValueError):  # it has gone, or this is Windows
                     self.meter.process.send_signal(signal.SIGINT)
+            return False
 
         try:
-            return self.ask(request, watch)
+            return self.ask(request, is_too_late)
         finally:
-            ending = clock.ending  # one that finished unstopped is not late
-            clock.tick()
-            clock.ending = ending
+            clock.charge()
 
-    def ask(self, request: Message, watch: Callable[[], None]) -> Message:
-        """The reply, which must quote the request's token. Raises TimeoutError or EOFError.
+    def ask(self, request: Message, is_too_late: Callable[[], bool]) -> Message:
+        """The process's reply. Raises TimeoutError if that is too late, or EOFError if it crashes.
 
-        `watch` is called every so often in the meantime.
+        The reply must come between tags with a random token, so nothing that a cell prints is one.
         """
         token = secrets.token_hex(16)
         received, end = bytearray(), f"</{token}>\n".encode()
         try:
-            self.send(json.dumps({**request, "token": token}).encode() + b"\n", STARTUP_SECONDS)
+            self.send(json.dumps({**request, "token": token}).encode() + b"\n")
             due = time.monotonic() + POLL
             while end not in received[-100_000:]:
                 if self.abandoned:
-                    raise InterruptedRun
+                    raise CourseError("The run was abandoned.")
                 if time.monotonic() >= due:
-                    watch()
+                    if is_too_late():
+                        raise TimeoutError
                     due = time.monotonic() + POLL
-                received += self._more()
-                if len(received) > LONGEST_REPLY:
+                if (data := self.receive()) == b"" or len(received) > LONGEST_REPLY:
                     raise EOFError
+                received += data or b""
             reply = json.loads(received.partition(f"<{token}>".encode())[2].partition(end)[0])
-        except TimeoutError:
+        except TimeoutError:  # which is an OSError too
             raise
         except (OSError, ValueError, RecursionError) as error:
             raise EOFError from error
         if not isinstance(reply, dict):
             raise EOFError
         return reply
-
-    def _more(self) -> bytes:
-        try:
-            data = self.receive(POLL)
-        except TimeoutError:
-            return b""
-        if not data:
-            raise EOFError
-        return data
-
-    def greet(self, needs: Message) -> None:
-        """Wait until the process is ready. One that never is has nothing to do with the learner."""
-        deadline = time.monotonic() + STARTUP_SECONDS
-
-        def watch() -> None:
-            if time.monotonic() > deadline:
-                raise TimeoutError
-
-        with ExitStack() as unless_ready:
-            unless_ready.callback(self.stop)
-            try:
-                reply = self.ask({**needs, "kind": "hello"}, watch)
-            except (EOFError, TimeoutError):
-                raise CourseError(
-                    "The process that runs notebooks did not start. Any message above says why."
-                ) from None
-            if reply["no_sandbox"]:
-                raise NoSandbox(reply["no_sandbox"])
-            unless_ready.pop_all()
-        self.meter = Meter(reply["pid"])
-
-
-class InterruptedRun(Exception):
-    """Nobody is waiting for the result any more."""
 
 
 def command(module: str, *arguments: str) -> list[str]:
@@ -172,7 +141,7 @@ def clean_environment() -> dict[str, str]:
     }
 
 
-def fill(scratch: Path, job: Job) -> None:
+def make_scratch(scratch: Path, job: Job) -> None:
     """Make the scratch folder, with a copy of the job's supporting files and folders."""
     scratch.mkdir()
     for path in job.files:

@@ -13,7 +13,7 @@ import pytest
 from mlnotes import paths
 from mlnotes.grading.running.inside import sandbox
 from mlnotes.grading.running.jobs import Limits, NoSandbox
-from mlnotes.grading.running.pool import run_all
+from mlnotes.grading.running.pool import Pool
 from tests.grading.running.notebooks import CAN_CONFINE, run
 
 confining = pytest.mark.skipif(not CAN_CONFINE, reason="this machine has no sandbox")
@@ -129,4 +129,4 @@ def test_without_a_sandbox_nothing_runs(monkeypatch):
     monkeypatch.setitem(sys.modules, "nono_py", None)
     assert sandbox.why_not()
     with pytest.raises(NoSandbox, match="--no-sandbox"):
-        run_all([], Limits(), confined=True)
+        Pool(Limits(), confined=True)

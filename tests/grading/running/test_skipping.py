@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from mlnotes.grading.running.skipping import needed
+from mlnotes.grading.running.skipping import trim
 
 IMPORTS = "import numpy as np\nfrom mlnotes.plots import descent as plot"
 STATEMENTS = [
@@ -47,14 +47,12 @@ def seen_by_learner(sources, optional):
 def test_the_learner_sees_what_run_all_would_show(cells, probe):
     start = [(source, True) for source in ("a = [0]", "b = [1]", "c = [2]", "def f(): return c")]
     sources, optional = zip(*start, *cells, (f"seen = {probe}", False))
-    assert seen_by_learner(needed(sources, optional), optional) == seen_by_learner(
-        sources, optional
-    )
+    assert seen_by_learner(trim(sources, optional), optional) == seen_by_learner(sources, optional)
 
 
 def kept(demonstration, *own):
     sources = [IMPORTS, demonstration, *own]
-    return needed(sources, [True, True] + [False] * len(own))[1]
+    return trim(sources, [True, True] + [False] * len(own))[1]
 
 
 @pytest.mark.parametrize(

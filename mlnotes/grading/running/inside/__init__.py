@@ -1,1 +1,1 @@
-"""What runs outside the grader: the warm process, and the children that run a learner's code."""
+"""What runs outside the grader: the fork server, and the children that run a learner's code."""

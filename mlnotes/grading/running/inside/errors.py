@@ -27,7 +27,7 @@ def line_of(error: BaseException) -> int | None:
     return next((number for frame, number in frames if frame.f_code.co_name == "<module>"), None)
 
 
-def lacks(error: BaseException | None) -> str:
+def what_is_missing(error: BaseException | None) -> str:
     """What the error shows to be missing here that the student's own machine may have had."""
     for _ in range(5):  # a library may raise an error of its own in place of the first
         match error:
@@ -38,18 +38,15 @@ def lacks(error: BaseException | None) -> str:
             case OSError(errno=errno.EFBIG) | AssertionError() | None:
                 break
             case ImportError() | OSError() | EOFError():
-                return (
-                    f"it needs something that is not here: {type(error).__name__}: {error}".rstrip(
-                        "."
-                    )
-                )
+                said = f"{type(error).__name__}: {error}".rstrip(".")
+                return f"it needs something that is not here: {said}"
         error = error.__cause__
     return ""
 
 
 def clues(error: BaseException | None) -> dict[str, Any]:
-    """The limit that was hit, what was lacking, and what may only have been different at home."""
-    found: dict[str, Any] = {"lacks": lacks(error)}
+    """The fields of a reply that say why an error may not be the learner's. See child.py."""
+    found: dict[str, Any] = {"missing": what_is_missing(error)}
     match error:
         case MemoryError():
             found["limit"] = "memory"
@@ -58,9 +55,9 @@ def clues(error: BaseException | None) -> dict[str, Any]:
         case NameError(name=str(name)):
             found["undefined"] = name
         case ImportError() if "cannot import name" in str(error):
-            found["stale"] = found.pop("lacks")
+            found["suspect"] = found.pop("missing")
         case TypeError() if "unexpected keyword argument" in str(error):
-            found["stale"] = f"a library may differ here: {error}"
+            found["suspect"] = f"a library may differ here: {error}"
         case AttributeError() if isinstance(error.obj, ModuleType) or "was removed" in str(error):
-            found["stale"] = f"a library may differ here: {str(error).partition('. ')[0]}"
+            found["suspect"] = f"a library may differ here: {str(error).partition('. ')[0]}"
     return found

@@ -1,11 +1,10 @@
-"""The warm process: it forks a child for each submission, watches it, and clears up after it.
+"""The fork server: it forks a child for each submission, watches it, and clears up after it.
 
 It is handed only the end of a socket for the child to talk through, so no child can find another
 submission in its memory. When the grader goes, for whatever reason, so do it and its children.
 """
 
 import gc
-import importlib
 import json
 import os
 import resource
@@ -23,8 +22,7 @@ import psutil
 
 from mlnotes.grading.running.inside import pools, sandbox, syscalls
 from mlnotes.grading.running.inside.child import Child
-from mlnotes.grading.running.inside.folders import remove, size_of
-from mlnotes.grading.running.inside.resources import excess, kill_descendants
+from mlnotes.grading.running.inside.resources import kill_descendants, limit_passed, remove, size_of
 
 WATCH_EVERY = 0.1  # seconds
 
@@ -36,7 +34,6 @@ class ForkServer:
         self.home = Path.cwd()
         self.scratch = self.home / "scratch"
         self.child = Child(self.home, settings["output"])
-        self.loaded: set[str] = set()
         self.sandbox: sandbox.Sandbox | None = None
         syscalls.adopt_orphans()
         if settings["confined"] and sys.platform == "linux":
@@ -44,14 +41,16 @@ class ForkServer:
         self.settle()
 
     def serve(self) -> None:
+        """For each order: fork, watch until the grader says stop, and report how it ended."""
         while channels := socket.recv_fds(self.control, 1, 1)[1]:
             with self.control.makefile("rb") as orders:
                 order = json.loads(orders.readline())
-            if self.settings["confined"] and self.sandbox is None:  # its folder is there by now
+            if self.settings["confined"] and self.sandbox is None:  # it needs the scratch folder
                 private = [Path(path) for path in self.settings["private"]]
                 self.sandbox = sandbox.Sandbox(self.scratch, [*private, self.home.parent])
-            self.load(order["modules"], order["data"], order["exercises"], order["seed"])
-            disk = size_of(self.scratch) + self.settings["disk"]  # the files given are free
+            if self.child.preload(order):  # once here, not again in every child
+                self.settle()
+            disk = size_of(self.scratch) + self.settings["disk"]  # the given files do not count
             if (pid := os.fork()) == 0:
                 self.become_child(channels[0], order["folder"])
             os.close(channels[0])
@@ -61,23 +60,8 @@ class ForkServer:
             if asked:
                 self.control.sendall(json.dumps(ending).encode())
 
-    def load(self, modules: list[str], data: list[str], exercises: list[str], seed: int) -> None:
-        """Do once what every child would otherwise do again."""
-        if self.loaded >= {*modules, *data, *exercises}:
-            return
-        for module in modules:
-            with suppress(Exception):  # the cell that imports it will say so
-                importlib.import_module(module)
-        for name in data:
-            with suppress(Exception):
-                getattr(importlib.import_module("mlnotes.datasets"), name)()  # which keeps it
-        for name in set(exercises) - self.loaded:
-            self.child.warm_up(name, seed)
-        self.loaded |= {*modules, *data, *exercises}
-        self.settle()
-
     def settle(self) -> None:
-        self.child.judges.remember()
+        """Note the memory in use so far, which no child is charged for."""
         self.size = psutil.Process().memory_info()
         gc.freeze()  # a collection in a child would copy every page that it looked at
 
@@ -107,7 +91,7 @@ class ForkServer:
         while not (ending or select.select([self.control], [], [], WATCH_EVERY)[0]):
             if psutil.Process(pid).status() == psutil.STATUS_ZOMBIE:
                 break
-            ending = excess(pid, self.scratch, memory, disk)
+            ending = limit_passed(pid, self.scratch, memory, disk)
         for kill in os.killpg, os.kill:
             with suppress(ProcessLookupError, PermissionError):
                 kill(pid, signal.SIGKILL)

@@ -1,4 +1,4 @@
-"""Let `multiprocessing` work in the sandbox, without the memory that a whole machine shares."""
+"""Let `multiprocessing` work in the sandbox, which has no access to /dev/shm."""
 
 import _multiprocessing
 import ctypes
@@ -6,9 +6,9 @@ import mmap
 import multiprocessing.heap
 import os
 
-from mlnotes.grading.running.inside.syscalls import libc, succeed
+from mlnotes.grading.running.inside.syscalls import libc, raise_on_error
 
-MOST_WORKERS = 8  # a pool has one a core, which on a large server would pass the limits
+MOST_WORKERS = 8  # a pool starts one for each core, which could pass the limit on processes
 
 
 class UnnamedLock(_multiprocessing.SemLock):
@@ -19,14 +19,14 @@ class UnnamedLock(_multiprocessing.SemLock):
     ) -> "UnnamedLock":
         memory = mmap.mmap(-1, mmap.PAGESIZE)
         address = ctypes.addressof(ctypes.c_char.from_buffer(memory))
-        succeed(libc().sem_init(ctypes.c_void_p(address), 1, value))
+        raise_on_error(libc().sem_init(ctypes.c_void_p(address), 1, value))
         lock = cls._rebuild(address, kind, maxvalue, None)
         lock.memory = memory
         return lock
 
 
 def allow_pools() -> None:
-    """Call this once, in the warm process, on Linux."""
+    """Call this once, in the fork server, on Linux."""
     _multiprocessing.SemLock = UnnamedLock
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     contexts = vars(multiprocessing.context)["_concrete_contexts"]

@@ -38,7 +38,7 @@ def why_not() -> str | None:
 
 
 class Sandbox:
-    """Worked out once in the warm process, and entered by each child."""
+    """Worked out once in the fork server, and entered by each child."""
 
     def __init__(self, scratch: Path, private: list[Path]) -> None:
         import nono_py
@@ -46,19 +46,19 @@ class Sandbox:
         self.nono = nono_py
         self.scratch = scratch
         self.private = [path.resolve() for path in [*private, *solutions(), Path.home()]]
-        self.listings: dict[str, list[str]] = {}
+        self.listings: dict[str, list[str]] = {}  # of each folder that holds a private one
         self.allowed = nono_py.CapabilitySet()
         self.allowed.block_network()
         self.allowed.allow_file(os.devnull, nono_py.AccessMode.READ_WRITE)
         self.allowed.allow_path(str(scratch), nono_py.AccessMode.READ_WRITE)
         for library in libraries():
-            for path in self.around_private(library):
+            for path in self.without_private(library):
                 allow = self.allowed.allow_path if path.is_dir() else self.allowed.allow_file
                 allow(str(path), nono_py.AccessMode.READ)
 
         self.mirror_packages(scratch.with_name("mirror"))
         if sys.platform == "linux":
-            syscalls.seccomp_filter(platform.machine())  # which keeps it for every child
+            syscalls.seccomp_filter(platform.machine())  # cached, so no child builds it again
 
     def mirror_packages(self, mirror: Path) -> None:
         """Let a Python that a cell starts import from the folders that it cannot list.
@@ -76,7 +76,7 @@ class Sandbox:
         hidden = [entry for entry in map(os.path.realpath, sys.path) if entry in self.listings]
         os.environ["PYTHONPATH"] = os.pathsep.join(f"{mirror}{entry}" for entry in hidden)
 
-    def around_private(self, path: Path) -> Iterator[Path]:
+    def without_private(self, path: Path) -> Iterator[Path]:
         """The path or, if a private folder lies in it, everything else there."""
         if path in self.private:
             return
@@ -86,7 +86,7 @@ class Sandbox:
             self.listings[str(path)] = os.listdir(path)
             for entry in path.iterdir():
                 if not entry.is_symlink():
-                    yield from self.around_private(entry)
+                    yield from self.without_private(entry)
 
     def enter(self) -> str | None:
         """Confine this process for good. Returns the reason if that could not be done."""

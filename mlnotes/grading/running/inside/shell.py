@@ -14,7 +14,8 @@ from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from mlnotes.grading.running.inside.errors import lacks, line_of
+from mlnotes.course.analysis import syntax_tree
+from mlnotes.grading.running.inside.errors import line_of, what_is_missing
 
 MAGICS = TransformerManager()
 RICH = [
@@ -38,11 +39,11 @@ class Output(io.TextIOBase):
 
     def __init__(self, room: int) -> None:
         self.room = room
-        self.counts = False  # only what the learner's own cells print is kept
+        self.recording = False  # only what the learner's own cells print is kept
         self.parts: list[str] = []
 
     def write(self, text: str) -> int:
-        if self.counts and self.room > 0 and text:
+        if self.recording and self.room > 0 and text:
             self.parts.append(text[: self.room])
             self.room -= len(text)
         return len(text)
@@ -56,9 +57,9 @@ class Output(io.TextIOBase):
 
 
 class Shell(InteractiveShell):
-    lacking = False  # some cell has failed for want of a file or a module
+    missed_something = False  # some cell has failed for want of a file or a module
     swallowed: BaseException | None = None  # the last error that IPython caught
-    displays: list[dict[str, Any]] | None = None
+    displays: list[dict[str, Any]] | None = None  # the current cell's, if they are wanted
 
     @classmethod
     def headless(cls, home: Path) -> "Shell":
@@ -83,20 +84,22 @@ class Shell(InteractiveShell):
         """
         failures = []
         while source and (error := self.run_whole(source)):
-            self.lacking |= bool(lacks(error))
-            failed, rest = split(source, line_of(error) or 0)
-            carry_on = lacks(error) or (self.lacking and isinstance(error, NameError))
+            missing = bool(what_is_missing(error))
+            self.missed_something |= missing
+            failed, rest = split_at(source, line_of(error) or 0)
+            carry_on = missing or (self.missed_something and isinstance(error, NameError))
             failures.append((error, failed if carry_on else failed + rest))
             source = rest if carry_on else ""
         return failures
 
     def run_whole(self, source: str) -> BaseException | None:
-        if tree := definitions(source):
+        if tree := only_definitions(source):
             return self.define(source, tree)
         result = self.run_cell(source, store_history=True)
         return result.error_before_exec or result.error_in_exec
 
     def finish_cell(self) -> None:
+        """Show the figures that the cell has left open, as Jupyter does."""
         if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
             from mlnotes.grading.running.inside.figures import show
 
@@ -108,11 +111,6 @@ class Shell(InteractiveShell):
             assert self.display_formatter
             self.display_formatter.active_types = RICH if keep else ["text/plain"]
         self.displays = [] if keep else None
-
-    def show_figure(self, figure: Any) -> None:
-        from mlnotes.grading.running.inside.figures import png
-
-        self.publish({"image/png": png(figure)})
 
     def publish(self, data: dict[str, Any], *_: object, **__: object) -> None:
         """Take what a cell displays. A picture's bytes are kept as Jupyter saves them."""
@@ -165,42 +163,26 @@ class Shell(InteractiveShell):
         self.user_ns["_exit_code"] = process.returncode
 
     def showtraceback(self, *args: Any, **kwargs: Any) -> None:
-        """`explain` says it in a line or two, a hundred times sooner."""
+        """Print no traceback, which is slow to make. `errors.explain` writes a short one."""
         self.swallowed = sys.exception()
 
-    def showsyntaxerror(self, *args: Any, **kwargs: Any) -> None:
-        """As for a traceback."""
+    def ignore(self, *args: Any, **kwargs: Any) -> None:
+        """Do nothing: there is no screen, and the tests must still run after an `exit()`."""
 
-    def showindentationerror(self) -> None:
-        """As for a traceback."""
-
-    def enable_gui(self, gui: str | None = None) -> None:
-        """There is no screen."""
-
-    def ask_exit(self) -> None:
-        """`exit()` ends nothing: the tests after it still run."""
+    showsyntaxerror = showindentationerror = enable_gui = ask_exit = ignore
 
 
-def definitions(source: str) -> ast.Module | None:
+def only_definitions(source: str) -> ast.Module | None:
     """The cell's tree, if it only imports, defines and assigns, so needs nothing of IPython."""
-    if "await" in source or "__future__" in source:
-        return None
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return None
-    return tree if all(isinstance(node, DEFINITIONS) for node in tree.body) else None
+    tree = None if "await" in source or "__future__" in source else syntax_tree(source)
+    return tree if tree and all(isinstance(node, DEFINITIONS) for node in tree.body) else None
 
 
-def split(source: str, line: int) -> tuple[str, str]:
+def split_at(source: str, line: int) -> tuple[str, str]:
     """The statement at that line, and the statements after it, which keep their line numbers."""
     python = MAGICS.transform_cell(source)
-    try:
-        body = ast.parse(python).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return source, ""
-    lines = python.splitlines(keepends=True)
-    for node in body:
+    tree, lines = syntax_tree(python), python.splitlines(keepends=True)
+    for node in tree.body if tree else []:
         if node.lineno <= line <= (end := node.end_lineno or line):
             rest = "".join(lines[end:])
             return "".join(lines[node.lineno - 1 : end]), rest.strip() and "#\n" * end + rest

@@ -52,11 +52,12 @@ def die_with_parent() -> None:
 
 
 def close_the_gaps() -> None:
+    """Drop root's powers, and install the seccomp filter."""
     # Root keeps one power, to read a Python that another user owns. Landlock still applies.
     header, powers = (ctypes.c_uint32 * 2)(CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)()
-    succeed(libc().capget(header, powers))
+    raise_on_error(libc().capget(header, powers))
     kept = powers[0] & CAP_DAC_OVERRIDE
-    succeed(libc().capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
+    raise_on_error(libc().capset(header, (ctypes.c_uint32 * 6)(kept, kept)))
 
     code = seccomp_filter(platform.machine())
     instructions = ctypes.create_string_buffer(code)
@@ -87,10 +88,10 @@ def seccomp_filter(machine: str) -> bytes:
 
 def prctl(option: int, first: int, second: int = 0) -> None:
     if sys.platform == "linux":
-        succeed(libc().prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))))
+        raise_on_error(libc().prctl(option, *map(ctypes.c_ulong, (first, second, 0, 0))))
 
 
-def succeed(status: int) -> None:
+def raise_on_error(status: int) -> None:
     if status != 0:
         raise OSError(ctypes.get_errno(), "the kernel refused to restrict the process")
 

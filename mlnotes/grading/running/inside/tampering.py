@@ -1,12 +1,12 @@
-"""Put back whatever a test judges by, should the learner's code have replaced it."""
+"""Keep a learner's code from passing a test by changing what the test compares with."""
 
 import builtins
 import re
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from operator import is_
-from types import FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -15,14 +15,15 @@ import numpy.testing
 GUARDED = re.compile(
     r"builtins|math|operator|ast|unittest(\.case)?|mlnotes(\.checking.*|\.exercises(\.session)?)?"
     r"|numpy(\.linalg|\._core(\.numeric|\.fromnumeric)?|\.testing.*)?|pandas(\.testing)?"
-    r"|mlnotes\.grading\.running\.inside\.(testing|tampering)"
+    r"|mlnotes\.grading\.running\.inside\.(testing|tampering)|mlnotes\.course\.analysis"
 )
-JUDGING_NAME = re.compile(r"_*(assert|check|test|verify).*|(all|is)close|approx", re.IGNORECASE)
-JUDGING_MODULES = {"math", "nose", "numpy", "pandas", "pytest", "unittest"}
-JUDGING_BUILTINS = [
+HELPER_NAME = re.compile(r"_*(assert|check|test|verify).*|(all|is)close|approx", re.IGNORECASE)
+HELPER_MODULES = {"math", "nose", "numpy", "pandas", "pytest", "unittest"}
+GUARDED_BUILTINS = [
     "abs", "all", "any", "bool", "float", "int", "isinstance", "len", "list", "max", "min",
     "range", "round", "set", "sorted", "str", "sum", "tuple", "type", "zip",
 ]  # fmt: skip
+MAY_HOLD_WILDCARD = re.compile(r"__eq__|\bANY\b|\bmock\b")
 
 Namespace = dict[str, Any]
 
@@ -32,12 +33,13 @@ class TamperGuard:
 
     def __init__(self, namespace: Namespace) -> None:
         self.namespace = namespace
-        self.asked_for: set[str] = set()  # names that the model answers define, so anyone may
+        self.asked_for: set[str] = set()  # names that the answers are meant to define
         self.helpers: Namespace = {"np": np} | {
             name: value for name, value in vars(np.testing).items() if name.startswith("assert_")
         }
 
     def remember(self) -> None:
+        """Take the guarded modules, as they are now, for the originals."""
         self.modules = {
             name: module for name, module in list(sys.modules.items()) if GUARDED.fullmatch(name)
         }
@@ -50,9 +52,9 @@ class TamperGuard:
         self.code = {f: f.__code__ for f in functions if isinstance(f, FunctionType)}
 
     def restore(self, libraries: bool = True, keep: Iterable[str] = ()) -> set[str]:
-        """Undo every patch, or just those to Python and the checker. Returns the names patched.
+        """Undo the patches to builtins, to mlnotes and to the `libraries`. Returns their names.
 
-        A test's own patches, those to the names in `keep`, stay for the tests after it.
+        The names in `keep` were patched by a test, on purpose, and stay so for the tests after it.
         """
         for name in keep:
             for module, before in self.contents.items():
@@ -77,13 +79,13 @@ class TamperGuard:
 
     @contextmanager
     def trusting(self, kind: str) -> Iterator[None]:
-        """Around an instructor's cell: the helpers that it makes are what later tests expect."""
+        """Run an instructor's cell in this block, to note the test helpers that it defines."""
         before = dict(self.namespace)
         yield
         for name, value in self.namespace.items():
             # A test calls the learner's code, so only the names that it adds are taken on trust.
             fresh = name not in before if kind == "test" else before.get(name) is not value
-            if fresh and is_judge(name, value):
+            if fresh and is_test_helper(name, value):
                 self.helpers[name] = value
         if kind == "setup":  # an instructor may patch a library on purpose
             self.remember()
@@ -97,10 +99,10 @@ class TamperGuard:
         }
 
     def shadowed_builtins(self, names: set[str]) -> Namespace:
-        """Likewise for builtins, leaving alone `max = 7` and `from numpy import max`."""
+        """Among these globals, each builtin that is hidden by a function other than numpy's."""
         return {
             name: getattr(builtins, name)
-            for name in names.intersection(JUDGING_BUILTINS)
+            for name in names.intersection(GUARDED_BUILTINS)
             if callable(value := self.namespace.get(name)) and value is not vars(np).get(name)
         }
 
@@ -117,7 +119,31 @@ def put_back(now: Namespace, before: Namespace) -> set[str]:
     return {name for name in changed if callable(before[name])} | shadows
 
 
-def is_judge(name: str, value: Any) -> bool:
+def is_test_helper(name: str, value: Any) -> bool:
     if isinstance(value, ModuleType):
-        return value.__name__.partition(".")[0] in JUDGING_MODULES
-    return callable(value) and bool(JUDGING_NAME.fullmatch(name))
+        return value.__name__.partition(".")[0] in HELPER_MODULES
+    return callable(value) and bool(HELPER_NAME.fullmatch(name))
+
+
+@contextmanager
+def watching_wildcards(code: str) -> Iterator[list[str]]:
+    """Collect the type of each object compared meanwhile that equals everything, as mock.ANY does.
+
+    `code` is all the learner's code.
+    """
+    found: list[str] = []
+
+    def notice(frame: FrameType, event: str, result: Any) -> None:
+        if event == "return" and result is True:
+            with suppress(Exception):
+                first = frame.f_locals[frame.f_code.co_varnames[0]]
+                subject = first if frame.f_code.co_argcount else first[0]  # of *args
+                if type(subject).__eq__.__code__ is frame.f_code and subject == object():
+                    found.append(type(subject).__name__)
+
+    if MAY_HOLD_WILDCARD.search(code):  # watching is slow
+        sys.setprofile(notice)
+    try:
+        yield found
+    finally:
+        sys.setprofile(None)
