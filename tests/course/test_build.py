@@ -8,6 +8,7 @@ import nbformat
 import pytest
 from nbformat import v4
 
+import mlnotes
 from mlnotes import exercises
 from mlnotes.course.authoring import build
 from mlnotes.course.lessons import CourseError
@@ -63,14 +64,15 @@ def test_a_pasted_cell_gets_its_own_id_and_the_others_keep_theirs(checkout):
 
 def test_the_guides_example_builds_and_passes(tmp_path, monkeypatch):
     guide = (ROOT / "docs" / "writing-a-lesson.md").read_text(encoding="utf-8")
-    module, script = re.findall(r"```python\n(.*?)```", guide, re.S)
-    (tmp_path / "lesson99_example.py").write_text(module, encoding="utf-8")
-    monkeypatch.setattr(exercises, "__path__", [*exercises.__path__, str(tmp_path)])
-    monkeypatch.setitem(sys.modules, "mlnotes.exercises.lesson99_example", None)
-    del sys.modules["mlnotes.exercises.lesson99_example"]
-    cells = [
-        v4.new_code_cell(f"import mlnotes.exercises as e; e.__path__.append({str(tmp_path)!r})")
-    ]
+    references, module, script = re.findall(r"```python\n(.*?)```", guide, re.S)
+    setup = "import mlnotes.exercises"
+    for package, name, text in (mlnotes, "medians", references), (exercises, "lesson99", module):
+        (tmp_path / f"{name}.py").write_text(text, encoding="utf-8")
+        monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+        monkeypatch.setitem(sys.modules, f"{package.__name__}.{name}", None)
+        del sys.modules[f"{package.__name__}.{name}"]
+        setup += f"; {package.__name__}.__path__.append({str(tmp_path)!r})"
+    cells = [v4.new_code_cell(setup)]
     for piece in script.split("# %%")[1:]:
         kind, _, text = piece.partition("\n")
         prose = v4.new_markdown_cell(re.sub(r"(?m)^# ?", "", text))

@@ -71,7 +71,9 @@ def test_a_lesson_is_named_by_its_number_and_counted_as_the_table_counts(
     shutil.copy(NOTEBOOKS / "04_many_features.ipynb", course)
     assert main(["check", "3"]) == 0
     counted = progress(course).lessons[3]
-    said = f"Total: 15 of 15 points, {counted.passed} of {len(counted.steps)} exercises passed.\n"
+    said = (
+        f"Total: 15 of 15 points, {counted.passed} of {len(counted.exercises)} exercises passed.\n"
+    )
     assert capsys.readouterr().out.endswith(said)
     assert main(["check", "05"]) == 1
     assert "05_feature_scaling.ipynb. `mlnotes start` copies it in" in capsys.readouterr().err

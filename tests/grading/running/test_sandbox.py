@@ -109,7 +109,7 @@ def test_a_private_folder_among_the_libraries_stays_private(tmp_path, monkeypatc
     (solutions := packages / "mlnotes" / "bundled" / "solutions").mkdir(parents=True)
     (packages / "shortcut").symlink_to(packages / "course")
     (packages / "near.py").write_text("value = 'imported'")
-    monkeypatch.setenv("PYTHONPATH", str(packages))
+    monkeypatch.setenv("PYTHONPATH", str(packages), prepend=os.pathsep)
     said = attempts(
         {
             "read": f"open({str(packages / 'course' / 'canary')!r}).read()",
