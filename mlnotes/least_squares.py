@@ -4,7 +4,7 @@ import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, at_least, expects, positive, real
 from mlnotes.features import add_intercept, polynomial_features
-from mlnotes.scaling import standardize
+from mlnotes.scaling import column_sizes, standardize
 
 
 @expects(X="m n", y="m", theta="n")
@@ -19,8 +19,7 @@ def normal_equation(X: Matrix, y: Vector) -> Vector:
 
     As lesson 07 advises, it calls `lstsq` on scaled columns: forming XᵀX loses twice the digits.
     """
-    scale = np.abs(X).max(axis=0)
-    scale[scale == 0] = 1
+    scale = column_sizes(X)
     scaled = X / scale
     theta = np.linalg.lstsq(scaled, y)[0]
     theta += np.linalg.lstsq(scaled, y - scaled @ theta)[0]  # fit what rounding left over

@@ -5,7 +5,7 @@ import numpy as np
 from mlnotes.arrays import Array, Matrix, Vector, expects, not_negative, positive
 from mlnotes.cost import compute_cost, compute_gradient
 from mlnotes.descent import descent_step
-from mlnotes.least_squares import normal_equation
+from mlnotes.scaling import column_sizes
 
 
 @expects(theta="n")
@@ -42,7 +42,9 @@ def ridge_solve(X: Matrix, y: Vector, lam: float) -> Vector:
     and every other feature. So ridge is least squares, with one such row added for each weight.
     """
     made_up = np.sqrt(lam) * np.eye(X.shape[1])[1:]
-    return normal_equation(np.vstack([X, made_up]), np.append(y, np.zeros(len(made_up))))
+    X, y = np.vstack([X, made_up]), np.append(y, np.zeros(len(made_up)))
+    scale = column_sizes(X)
+    return np.linalg.lstsq(X / scale, y)[0] / scale
 
 
 @expects(z="...", threshold=not_negative)

@@ -50,7 +50,7 @@ def scaled_descent(X: Matrix, y: Vector, alpha: float, iters: int) -> Vector:
     return unscale_theta(theta, mu, sigma)
 
 
-# numpy's own statistics, made safe for a constant column: it is scaled to zeros, not to 0 / 0.
+# numpy's own statistics, made safe for a constant column, so that scaling never divides by 0.
 
 
 def column_means(X: Matrix) -> Any:
@@ -67,6 +67,12 @@ def column_deviations(X: Matrix) -> Vector:
     """X.std(axis=0), or 1 for a constant column."""
     normalized, _, span = mean_normalize(X)  # numbers within ±1, whose squares cannot overflow
     return np.where(is_constant(X), 1.0, span * normalized.std(axis=0))
+
+
+def column_sizes(X: Matrix) -> Vector:
+    """Each column's largest absolute value, or 1 for a column of zeros."""
+    sizes = np.abs(X).max(axis=0)
+    return np.where(sizes == 0, 1.0, sizes)
 
 
 def is_constant(X: Matrix) -> Vector:

@@ -10,7 +10,8 @@ from mlnotes.models.convnet import ConvNet
 from mlnotes.models.forest import RandomForestClassifier, RandomForestRegressor
 from mlnotes.models.kernel_regression import KernelRegression
 from mlnotes.models.kmeans import KMeans
-from mlnotes.models.linear import Lasso, LinearRegression, Ridge
+from mlnotes.models.lasso import Lasso
+from mlnotes.models.linear import LinearRegression, Ridge
 from mlnotes.models.logistic import LogisticRegression
 from mlnotes.models.mlp import MLPClassifier
 from mlnotes.models.naive_bayes import BernoulliNB, GaussianNB

@@ -66,6 +66,20 @@ def interval_coverage(y: Vector, low: Vector, high: Vector) -> float:
     return float(np.mean((low <= y) & (y <= high)))
 
 
+def rotate(X: Matrix) -> tuple[Matrix, Matrix]:
+    """The same examples on new axes, where the columns are orthogonal, and those axes."""
+    m, n = X.shape
+    directions, lengths, axes = np.linalg.svd(X, full_matrices=m < n)
+    rotated = np.zeros((m, n))  # this will be X @ axes.T, with none of that product's rounding
+    rotated[:, : len(lengths)] = directions * lengths
+    return rotated, axes.T
+
+
+def evidence_cost(R: float, squares: Vector, lam: float, q: float, m: int) -> float:
+    """−2 log(evidence), apart from a constant. `squares` holds each column's sum of squares."""
+    return q * R + np.sum(np.log(1 + squares / lam)) - m * np.log(q)
+
+
 class BayesianLinearRegression(LinearModel):
     """Linear regression that says how sure it is: `predict(X, return_std=True)`.
 
@@ -97,18 +111,14 @@ class BayesianLinearRegression(LinearModel):
         self.tol = tol
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        m, n = X.shape
-        # X = rotated @ axes.T: the same examples on other axes, where the columns are orthogonal.
-        directions, lengths, axes = np.linalg.svd(X, full_matrices=m < n)
-        rotated, self.axes_ = np.zeros((m, n)), axes.T
-        rotated[:, : len(lengths)] = directions * lengths  # m examples fill at most m axes
+        rotated, self.axes_ = rotate(X)
         if self.prior_precision and self.noise_precision:
             self.lambda_, self.alpha_, self.n_iter_ = self.prior_precision, self.noise_precision, 0
         else:
             self.lambda_, self.alpha_ = self._precisions(rotated, y)
         mean, self.rotated_sigma_ = posterior(rotated, y, self.lambda_, self.alpha_)
         self.sigma_ = self.axes_ @ self.rotated_sigma_ @ self.axes_.T
-        self.offset_variance_ = 1 / (self.alpha_ * m) if self.fit_intercept else 0.0
+        self.offset_variance_ = 1 / (self.alpha_ * len(y)) if self.fit_intercept else 0.0
         return self.axes_ @ mean
 
     def _precisions(self, X: Matrix, y: Vector) -> tuple[float, float]:
@@ -131,10 +141,8 @@ class BayesianLinearRegression(LinearModel):
             return self.noise_precision or m / ridge_sum(lam)
 
         def cost(power: float) -> float:
-            """−2 log(evidence), apart from a constant."""
             lam = x_squares * 10.0**power  # λ matters only beside the size of XᵀX
-            q = noise_precision(lam)
-            return q * ridge_sum(lam) + np.sum(np.log(1 + squares / lam)) - m * np.log(q)
+            return evidence_cost(ridge_sum(lam), squares, lam, noise_precision(lam), m)
 
         # The cost can have several dips, so try each power of ten, then search around the best.
         roughly = min(range(-35, 13), key=cost)

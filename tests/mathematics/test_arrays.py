@@ -77,7 +77,7 @@ MODULES = [
     *(baseline, basics, bias_variance, cost, descent, features, least_squares),
     *(losses, regularization, scaling, validation),
 ]
-UNGUARDED = ["column_means", "column_spans", "column_deviations", "is_constant"]
+UNGUARDED = ["column_means", "column_spans", "column_deviations", "column_sizes", "is_constant"]
 FUNCTIONS = [
     function
     for module in MODULES
