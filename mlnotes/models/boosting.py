@@ -187,14 +187,14 @@ class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
         self.trees_ = []
 
         scores = np.tile(self.start_, (len(y), 1))
-        losses = [-np.mean(log_softmax(scores, axis=1)[Y == 1])]
+        losses = [cross_entropy(Y, scores)]
         for _ in progress(self.n_estimators, "Boosting"):
             rows = self._draw_rows(len(X), rng)
             each_class = zip(Y[rows].T, softmax(scores[rows]).T)
             trees = [self._fit_tree(X[rows], in_class, p, rng) for in_class, p in each_class]
             self.trees_.append(trees)
             scores = scores + self.learning_rate * correction(trees, X)
-            losses.append(-np.mean(log_softmax(scores, axis=1)[Y == 1]))
+            losses.append(cross_entropy(Y, scores))
             self._record(losses)
         return self
 
@@ -224,6 +224,11 @@ class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
     def staged_predict(self, X: Any) -> Iterator[Vector]:
         """The likeliest labels after one round, after two, and so on."""
         return (self.classes_[p.argmax(axis=1)] for p in self.staged_predict_proba(X))
+
+
+def cross_entropy(Y: Matrix, scores: Matrix) -> float:
+    """The mean of −log p, where p is the probability of each row's true class. Y is one-hot."""
+    return -np.mean(log_softmax(scores, axis=1)[Y == 1])
 
 
 def correction(trees: list[DecisionTreeRegressor], X: Matrix) -> Matrix:

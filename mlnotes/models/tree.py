@@ -153,15 +153,17 @@ class DecisionTree(Model):
         self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
 
     def _grow(self, X: Matrix, targets: Array, criterion: str) -> None:
-        """`grow_tree` by a faster route. A leaf's label is the mean of its rows' targets."""
+        """`grow_tree` by a faster route. A leaf's label is the mean of its rows' targets.
+
+        A question also keeps its "weighted_gain": its gain times its number of rows.
+        """
         offered = features_offered(self.max_features, X.shape[1])
         rng = None if self.max_features is None else np.random.default_rng(self.seed)
         limits = self.max_depth, self.min_samples_split, self.min_samples_leaf
-        levels = Grower(criterion, *limits, offered, rng).grow(X, targets)
-        # Python saves a model to a file in this order. Given the deepest nodes first, it never has
-        # to recurse down the tree, which it could not do for more than a few hundred levels.
-        self.levels_ = levels[::-1]
-        self.tree_ = levels[0][0]
+        # The nodes of each level, the deepest first. Python saves a model in this order, and so
+        # never has to recurse down the tree, which it can do for only a few hundred levels.
+        self.levels_ = Grower(criterion, *limits, offered, rng).grow(X, targets)
+        [self.tree_] = self.levels_[-1]
 
     def _nodes(self) -> list[Tree]:
         check_is_fitted(self)
@@ -177,7 +179,7 @@ class DecisionTree(Model):
         return sum("label" in node for node in self._nodes())
 
     def gain_by_feature(self) -> Vector:
-        """For each feature, the gains of the questions about it, each times its number of rows."""
+        """For each feature, the sum of the weighted gains of the questions about it."""
         questions = [node for node in self._nodes() if "label" not in node]
         gains = np.zeros(self.n_features_in_)
         for question in questions:
