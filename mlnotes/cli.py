@@ -1,6 +1,5 @@
 """The `mlnotes` command. It only parses: each command imports its work when it runs."""
 
-import gc
 import io
 import re
 import sys
@@ -21,7 +20,8 @@ def main(argv: list[str] | None = None) -> int:
         parser.error(f"unrecognized arguments: {' '.join(args.rest)}")
     if isinstance(sys.stdout, io.TextIOWrapper):  # not every console can show ✓ and θ
         sys.stdout.reconfigure(errors="replace")
-    # With this installed, importing nbformat spends a second on a grammar that no notebook uses.
+    # nbformat imports jsonschema, which imports this if it can. It takes a second to load, for a
+    # kind of address that notebooks do not use.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
     from mlnotes.course.lessons import CourseError
@@ -181,12 +181,11 @@ def _teach(args: Namespace) -> int:
 
 
 def _grade(args: Namespace) -> int:
-    from mlnotes.grading.collect.students import BatchOptions
+
     from mlnotes.grading.commands.grade import grade
 
-    gc.freeze()  # or every collection would search the libraries that were just loaded
-    told = BatchOptions(args.student, args.inside, args.lesson)
-    grade(args.submissions, args.course, args.timeout, confined=not args.no_sandbox, told=told)
+    options = {name: vars(args)[name] for name in ("timeout", "student", "inside", "lesson")}
+    grade(args.submissions, args.course, confined=not args.no_sandbox, **options)
     return 0
 
 
@@ -202,15 +201,8 @@ def _accept(args: Namespace) -> int:
 def _export(args: Namespace) -> int:
     from mlnotes.grading.commands.export import export
 
-    export(
-        args.course,
-        args.sheet,
-        args.lesson,
-        args.column,
-        args.output,
-        args.points,
-        dict(args.match),
-    )
+    matches = dict(args.match)
+    export(args.course, args.sheet, args.lesson, args.column, args.output, args.points, matches)
     return 0
 
 

@@ -6,8 +6,26 @@ from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
+from nbgrader.nbgraderformat import MetadataValidator
+from traitlets import import_item
+from traitlets.config import Config
 
-LETTER = re.compile(r'### BEGIN SOLUTION\n(\w+) = "[a-z]"\n### END SOLUTION')
+# Every course's nbgrader_config.py has a copy of this list, so the two classes keep their names.
+STEPS = [
+    "nbgrader.preprocessors.IncludeHeaderFooter",
+    "nbgrader.preprocessors.LockCells",
+    "mlnotes.course.edition.ClearAnswers",
+    "nbgrader.preprocessors.ClearOutput",
+    "nbgrader.preprocessors.CheckCellMetadata",
+    "nbgrader.preprocessors.ComputeChecksums",
+    "nbgrader.preprocessors.SaveCells",
+    "nbgrader.preprocessors.ClearHiddenTests",
+    "nbgrader.preprocessors.ClearMarkScheme",
+    "nbgrader.preprocessors.ComputeChecksums",
+    "nbgrader.preprocessors.CheckCellMetadata",
+    "mlnotes.course.edition.UnlockPractice",
+]
+CONCEPT_ANSWER = re.compile(r'### BEGIN SOLUTION\n(\w+) = "[a-z]"\n### END SOLUTION')
 
 
 class ClearAnswers(preprocessors.ClearSolutions):
@@ -16,7 +34,7 @@ class ClearAnswers(preprocessors.ClearSolutions):
     def preprocess_cell(
         self, cell: NotebookNode, resources: dict, cell_index: int
     ) -> tuple[NotebookNode, dict]:
-        question = LETTER.fullmatch(cell.source.strip())
+        question = CONCEPT_ANSWER.fullmatch(cell.source.strip())
         if question and utils.is_solution(cell):
             cell.source = f'{question[1]} = "?"  # replace the ? with your letter'
             return cell, resources
@@ -45,21 +63,39 @@ class UnlockPractice(preprocessors.NbGraderPreprocessor):
         return cell, resources
 
 
-STEPS = [
-    preprocessors.LockCells,
-    ClearAnswers,
-    preprocessors.ClearOutput,
-    preprocessors.ClearHiddenTests,
-    preprocessors.ClearMarkScheme,
-    preprocessors.ComputeChecksums,
-    preprocessors.CheckCellMetadata,
-    UnlockPractice,
-]
+class Validator(MetadataValidator):
+    """nbgrader's check of the cells' metadata, made once for cells that differ only in their ids.
+
+    It takes a millisecond a cell, which is a second for all the lessons of a course.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.passed: set[str] = set()
+
+    def validate_cell(self, cell: NotebookNode) -> None:
+        marks = repr(cell.metadata.get("nbgrader", "absent"))
+        kind = cell.cell_type + re.sub(r"'grade_id': '[a-zA-Z0-9_-]+'", "a valid id", marks)
+        if kind not in self.passed:
+            super().validate_cell(cell)
+            self.passed.add(kind)
 
 
 def learner_edition(source: NotebookNode) -> NotebookNode:
-    """A copy of the lesson with its answers and outputs taken out."""
-    notebook, resources = copy.deepcopy(source), dict[str, object]()
-    for step in STEPS:
-        notebook, resources = step().preprocess(notebook, resources)
+    """A copy of the lesson with its answers, hidden tests and outputs taken out."""
+    return _after_steps(copy.deepcopy(source), Config(), [])
+
+
+def grader_edition(source: NotebookNode, config: Config) -> NotebookNode:
+    """The source itself, made into the learner's edition but with its hidden tests left in."""
+    return _after_steps(source, config, ["ClearHiddenTests", "ClearMarkScheme"])
+
+
+def _after_steps(notebook: NotebookNode, config: Config, skipped: list[str]) -> NotebookNode:
+    """Run `STEPS`, less those that need a course folder. One that is listed twice runs last."""
+    skipped = [*skipped, "IncludeHeaderFooter", "SaveCells", "CheckCellMetadata"]
+    Validator().validate_nb(notebook)
+    for index, step in enumerate(STEPS):
+        if step.rpartition(".")[2] not in skipped and step not in STEPS[index + 1 :]:
+            notebook, _ = import_item(step)(config=config).preprocess(notebook, {})
     return notebook

@@ -1,9 +1,9 @@
-"""An instructor's notebook, made ready to have a student's answers put into it."""
+"""An instructor's notebook, and a student's answers put into it."""
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Set
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from pathlib import Path
@@ -12,24 +12,21 @@ from nbformat import NotebookNode
 
 from mlnotes.course.analysis import parse
 from mlnotes.course.cells import nbgrader_metadata
+from mlnotes.course.rebuild import rebuild
 from mlnotes.grading.running.jobs import ModelAnswers
 
 
 @dataclass(frozen=True)
 class Assignment:
-    """One notebook of an nbgrader assignment. `edition` has the hidden tests, and no solutions.
-
-    `stamp` changes with anything in the assignment's folder that could change a score.
-    `refusal` says why the grader cannot run it, if it cannot.
-    """
+    """One notebook of an nbgrader assignment."""
 
     lesson: str
-    notebook: str
-    edition: NotebookNode
-    files: list[Path]
-    stamp: str
-    refusal: str = ""
-    solutions: Mapping[str, str] = field(default_factory=dict)  # none for a lesson as shipped
+    notebook: str  # the file's name, without .ipynb
+    edition: NotebookNode  # as the students get it, but with the hidden tests
+    files: list[Path]  # the data and modules beside it
+    stamp: str  # changes with anything in its folder that could change a score
+    refusal: str  # why the grader cannot run it, if it cannot
+    solutions: Mapping[str, str]  # by grade id; empty for an unedited lesson
 
     @property
     def key(self) -> str:
@@ -37,16 +34,16 @@ class Assignment:
 
     @cached_property
     def points(self) -> dict[str, float]:
-        cells = filter(is_marked, self.edition.cells)
+        cells = filter(has_points, self.edition.cells)
         return {grade_id(cell): float(cell.metadata.nbgrader.points) for cell in cells}
 
     @cached_property
-    def tests(self) -> dict[str, str]:
-        """The source of each cell that the grader marks."""
-        return {grade_id(c): c.source for c in self.edition.cells if is_test(c)}
+    def max_score(self) -> float:
+        return sum(self.points.values())
 
     @cached_property
-    def model(self) -> ModelAnswers | None:
+    def model_answers(self) -> ModelAnswers | None:
+        """The notebook with the instructor's answers, to run when a test may itself be at fault."""
         cells = [
             NotebookNode(cell, source=self.solutions.get(grade_id(cell), cell.source))
             for cell in self.edition.cells
@@ -56,13 +53,70 @@ class Assignment:
 
     @cached_property
     def blanks(self) -> dict[str, str]:
-        """What each answer cell holds before the student starts."""
+        """What each answer cell holds before the student starts, by grade id."""
         return {grade_id(c): c.source for c in self.edition.cells if is_answer(c)}
 
-    def unanswered(self, rebuilt: NotebookNode) -> set[str]:
-        """The answer cells that a student has left as they were given."""
-        answers = {grade_id(cell): cell["source"].strip() for cell in rebuilt.cells}
-        return {name for name, blank in self.blanks.items() if answers[name] == blank.strip()}
+
+class Submission:
+    """A student's work in a clean copy of the assignment, with what answers each question."""
+
+    def __init__(self, assignment: Assignment, saved: NotebookNode) -> None:
+        rebuilt = rebuild(saved, assignment.edition)
+        self.assignment, self.notebook, self.repairs = assignment, rebuilt.notebook, rebuilt.notes
+        self.added = rebuilt.added  # the indices of the student's own cells
+        cells = self.notebook.cells
+        typed = {grade_id(cell): cell.source.strip() for cell in cells}
+        # The grade ids of the answer cells that are as they were handed out.
+        self.untouched = {id for id, text in assignment.blanks.items() if typed[id] == text.strip()}
+        # For each cell with points, by grade id: the cells that answer it, by index.
+        self.answers: dict[str, dict[int, NotebookNode]] = {}
+        self.marked_by_hand = frozenset[int]()
+        above: list[int] = []
+        since_last: list[int] = []
+        for index, cell in enumerate(cells):
+            if is_answer(cell):
+                since_last.append(index)
+            if has_points(cell):
+                if since_last or nbgrader_metadata(cell).get(
+                    "task"
+                ):  # else it tests the same answers again
+                    above, since_last = since_last, []
+                found = above if is_test(cell) else sorted(above + self._added_for(index))
+                self.answers[grade_id(cell)] = {at: cells[at] for at in found}
+                self.marked_by_hand |= set() if is_test(cell) else set(found)
+        answered_elsewhere = {id for id, found in self.answers.items() if self.added & found.keys()}
+        self.blank = self.untouched - answered_elsewhere
+
+    def _added_for(self, index: int) -> list[int]:
+        """The student's own cells that belong to a question that is marked by hand.
+
+        Those straight below it always do. If it has no answer, so do the others up to the
+        neighbouring questions, or failing that, any text that they have added anywhere.
+        """
+        cells = self.notebook.cells
+        blank = grade_id(cells[index]) in self.untouched
+        under = {at: self._question_above(at) for at in self.added if cells[at].source.strip()}
+        below = [at for at in under if under[at] == index]
+        if not blank and not nbgrader_metadata(cells[index]).get("task"):
+            return below
+        loose = [at for at in under if under[at] is None]
+        text = [at for at in loose if cells[at].cell_type != "code"]
+        wants_text = blank and cells[index].cell_type != "code"
+        questions = [at for at, cell in enumerate(cells) if has_points(cell) or is_answer(cell)]
+        start = max((at for at in questions if at < index), default=-1) if blank else index
+        end = min((at for at in questions if at > index), default=len(cells))
+        near = below + [at for at in (text if wants_text else loose) if start < at < end]
+        return near or (text if blank else [])
+
+    def _question_above(self, index: int) -> int | None:
+        """The hand-marked cell that an added one stands under, with only added cells between."""
+        above = next(at for at in count(index, -1) if at not in self.added)
+        cell = self.notebook.cells[above]
+        return above if above >= 0 and has_points(cell) and not is_test(cell) else None
+
+
+def lesson_of(key: str) -> str:
+    return key.partition("/")[0]
 
 
 def grade_id(cell: NotebookNode) -> str:
@@ -73,7 +127,7 @@ def is_answer(cell: NotebookNode) -> bool:
     return bool(nbgrader_metadata(cell).get("solution"))
 
 
-def is_marked(cell: NotebookNode) -> bool:
+def has_points(cell: NotebookNode) -> bool:
     return bool((marks := nbgrader_metadata(cell)).get("grade") or marks.get("task"))
 
 
@@ -83,47 +137,6 @@ def is_test(cell: NotebookNode) -> bool:
         and bool(nbgrader_metadata(cell).get("grade"))
         and not is_answer(cell)
     )
-
-
-def marked_cells(
-    notebook: NotebookNode, added: Set[int] = frozenset(), blank: Set[str] = frozenset()
-) -> Iterator[tuple[NotebookNode, dict[int, NotebookNode]]]:
-    """Each cell that carries points, with the cells that answer it, by index.
-
-    What a person marks includes the cells that the student has `added` to it.
-    """
-    cells = notebook.cells
-    answers: list[int] = []
-    fresh: list[int] = []
-    for index, cell in enumerate(cells):
-        if is_answer(cell):
-            fresh.append(index)
-        if is_marked(cell):
-            answers, fresh = fresh or ([] if nbgrader_metadata(cell).get("task") else answers), []
-            more = [] if is_test(cell) else _added_to(index, cells, added, grade_id(cell) in blank)
-            yield cell, {at: cells[at] for at in sorted([*answers, *more])}
-
-
-def _added_to(index: int, cells: list[NotebookNode], added: Set[int], blank: bool) -> list[int]:
-    """The added cells straight below an answer. With no answer, any that could stand for one."""
-    written = [at for at in sorted(added) if cells[at].source.strip()]
-    below = [at for at in written if _continues(at, cells, added) == index]
-    if not blank and not nbgrader_metadata(cells[index]).get("task"):
-        return below
-    in_words = blank and cells[index].cell_type != "code"
-    loose = [at for at in written if _continues(at, cells, added) is None]
-    loose = [at for at in loose if not (in_words and cells[at].cell_type == "code")]
-    bounds = [at for at, cell in enumerate(cells) if is_marked(cell) or is_answer(cell)]
-    start = max((at for at in bounds if at < index), default=-1) if blank else index
-    end = min((at for at in bounds if at > index), default=len(cells))
-    near = below + [at for at in loose if start < at < end]
-    return near or [at for at in loose if blank and cells[at].cell_type != "code"]
-
-
-def _continues(index: int, cells: list[NotebookNode], added: Set[int]) -> int | None:
-    """The hand-marked cell that an added one stands under, with only added cells between."""
-    above = next(at for at in count(index, -1) if at not in added)
-    return above if above >= 0 and is_marked(cells[above]) and not is_test(cells[above]) else None
 
 
 def digest(*things: object) -> str:

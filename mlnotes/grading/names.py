@@ -6,8 +6,9 @@ from collections.abc import Collection
 
 from mlnotes.course.lessons import CourseError
 
-ACCENTS = re.compile("[\u0300-\u036f]")  # other marks, as in Hindi or Thai, tell names apart
-DOTLESS = str.maketrans("ı", "i")  # its capital is a plain I
+ACCENTS = re.compile("[\u0300-\u036f]")  # only these: the marks in Hindi or Thai tell names apart
+DOTLESS = str.maketrans("ı", "i")  # in capitals, the Turkish ı is a plain I
+UNLIKE, PART_OF_NAME, WHOLE_NAME = range(3)
 
 
 def words(text: str) -> list[str]:
@@ -27,20 +28,20 @@ def ascii_only(name: str) -> str:
 
 
 def spellings(name: str) -> set[str]:
-    """A name's letters, with either name first."""
+    """A name's letters, starting from each of its words: "Ann Lee" gives "annlee" and "leeann"."""
     parts = words(name[:200])
     return {"".join(parts[i:] + parts[:i]) for i in range(len(parts))}
 
 
 def likeness(squeezed: str, name: str) -> int:
-    """2 if `squeezed` spells the whole name, 1 if it is made of words of the name, or else 0."""
+    """How well a name that has lost its spaces, as in Canvas's file names, fits another."""
     letters, forms = "".join(words(squeezed)), (name, ascii_only(name))
     if any(letters in (spellings(form) or {""}) for form in forms):
-        return 2
+        return WHOLE_NAME
     rest = letters
     for word in sorted({word for form in forms for word in words(form)}, key=len, reverse=True):
         rest = rest.replace(word, "", 1)
-    return int(bool(letters) and not rest)
+    return PART_OF_NAME if letters and not rest else UNLIKE
 
 
 def lesson_called(wanted: str, lessons: Collection[str]) -> str:

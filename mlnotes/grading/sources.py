@@ -1,8 +1,7 @@
-"""Read a notebook in the course's source/ folder as an assignment, or say why it is none."""
+"""Read a notebook in the course's source/ folder as an assignment, or say why it is not one."""
 
 import re
 from collections.abc import Mapping
-from itertools import groupby
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -10,12 +9,13 @@ from nbgrader import utils
 from traitlets.config import Config
 
 from mlnotes.course.cells import without_hidden
+from mlnotes.course.edition import grader_edition
 from mlnotes.course.reading import read_file
-from mlnotes.grading.assignments import Assignment, digest, grade_id, is_answer, is_marked
+from mlnotes.grading.assignments import Assignment, digest, grade_id, has_points, is_answer
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
-COPY = re.compile(r"(-Copy\d+| - Copy| copy( \d+)?| ?\(\d+\))+$")  # as copies are named
-DELIMITERS = {  # the usual words, and the setting that can replace them
+COPY_SUFFIX = re.compile(r"(-Copy\d+| - Copy| copy( \d+)?| ?\(\d+\))+$")
+DELIMITERS = {  # nbgrader's default words, and the setting that can replace them
     "BEGIN HIDDEN TESTS": ("ClearHiddenTests", "begin_test_delimeter"),
     "END HIDDEN TESTS": ("ClearHiddenTests", "end_test_delimeter"),
     "BEGIN MARK SCHEME": ("ClearMarkScheme", "begin_mark_scheme_delimeter"),
@@ -24,104 +24,93 @@ DELIMITERS = {  # the usual words, and the setting that can replace them
 
 
 class Unusable(Exception):
-    """A source notebook is no assignment as it stands. The text gives the cause."""
+    """A source notebook cannot be used as an assignment. The text gives the cause."""
 
 
 def load(path: Path, files: list[Path], config: Config, root: Path) -> Assignment:
-    """Read a source notebook of the course in `root`."""
+    """Read a source notebook of the course in `root`. `files` are the data beside it."""
+
+    def included(end: str) -> list[NotebookNode]:
+        name = config.IncludeHeaderFooter.get(end)
+        return grader_edition(read_file(root / name), config).cells if name else []
+
     try:
-        shipped = _as_shipped(path)
-        notebook = read_file(NOTEBOOKS / path.name if shipped else path)
-        solutions = {grade_id(c): c.source for c in notebook.cells if not shipped and is_answer(c)}
-        notebook = notebook if shipped else _cleared(notebook, config)
-        header, footer = [
-            _cleared(read_file(root / name), config).cells if name else list[NotebookNode]()
-            for name in (config.IncludeHeaderFooter.get(end) for end in ("header", "footer"))
-        ]
+        if _as_shipped(path):
+            notebook, solutions = read_file(NOTEBOOKS / path.name), {}
+        else:
+            source = read_file(path)
+            solutions = {grade_id(cell): cell.source for cell in source.cells if is_answer(cell)}
+            notebook = grader_edition(source, config)
+        header, footer = included("header"), included("footer")
     except Exception as error:  # nbgrader's preprocessors raise many kinds
         cause = str(error.__context__ or error).strip().partition("\n")[0].rstrip(".")
-        advice = ". `nbgrader update` renews it" * ("schema version" in cause)
+        advice = ". `nbgrader update` renews it" if "schema version" in cause else ""
         raise Unusable(cause + advice) from error
     notebook.metadata.setdefault("kernelspec", {"name": "python3", "display_name": "Python 3"})
-    scored = [
-        (grade_id(cell), cell.source, cell.metadata.get("nbgrader", {}).get("points"))
-        for cell in notebook.cells
-        if cell.cell_type == "code" or is_marked(cell) or is_answer(cell)
-    ]
-    contents = [inner for file in files for inner in [file, *sorted(file.rglob("*"))]]
-    stamp = digest(scored, [digest(file.read_bytes()) for file in contents if file.is_file()])
+    stamp = _stamp(notebook, files)
     notebook.cells = [*header, *notebook.cells, *footer]
-    _mark_secrets(notebook, config)
-    refusal = _refusal(notebook, config)
+    _use_default_delimiters(notebook, config)
+    for cell in filter(is_answer, notebook.cells):  # a blank answer is shown in the feedback
+        cell.source = without_hidden(cell.source)
+    refusal = _why_not_gradable(notebook, config)
     return Assignment(path.parent.name, path.stem, notebook, files, stamp, refusal, solutions)
 
 
 def copies(loaded: Mapping[Path, Assignment]) -> dict[Path, Path]:
-    """Each notebook that is another in its folder over again, with that original."""
-    found = {}
-    for folder, paths in groupby(loaded, lambda path: path.parent):
-        originals: list[Path] = []
-        for path in sorted(paths, key=lambda p: (p.stem != folder.name, len(p.stem))):
-            twins = [other for other in originals if _repeats(loaded[path], loaded[other])]
-            if twins:
-                found[path] = twins[0]
-            else:
-                originals.append(path)
+    """Each notebook that is a copy of another in its folder, with the path of that original."""
+    found: dict[Path, Path] = {}
+    originals: list[Path] = []
+    for path in sorted(loaded, key=lambda p: (p.parent, p.stem != p.parent.name, len(p.stem))):
+        if original := next((o for o in originals if _is_copy(loaded[path], loaded[o])), None):
+            found[path] = original
+        else:
+            originals.append(path)
     return found
 
 
-def _repeats(notebook: Assignment, original: Assignment) -> bool:
-    def questions(assignment: Assignment) -> list[str]:
-        return [cell.source for cell in assignment.edition.cells]
-
-    named_so = COPY.sub("", notebook.notebook) == original.notebook
-    return named_so or questions(notebook) == questions(original)
+def _is_copy(one: Assignment, original: Assignment) -> bool:
+    return one.lesson == original.lesson and (
+        COPY_SUFFIX.sub("", one.notebook) == original.notebook
+        or [c.source for c in one.edition.cells] == [c.source for c in original.edition.cells]
+    )
 
 
 def _as_shipped(path: Path) -> bool:
-    """Whether this is an unedited lesson whose learner's edition has all of its tests."""
-    shipped, data = SOLUTIONS / path.name, path.read_bytes()
-    whole = b"BEGIN HIDDEN TESTS" not in data and b"BEGIN MARK SCHEME" not in data
-    return whole and (NOTEBOOKS / path.name).is_file() and shipped.read_bytes() == data
+    """Whether this is an unedited lesson that hides nothing, so its ready-made edition will do."""
+    data = path.read_bytes()
+    if b"BEGIN HIDDEN TESTS" in data or b"BEGIN MARK SCHEME" in data:
+        return False
+    return (NOTEBOOKS / path.name).is_file() and (SOLUTIONS / path.name).read_bytes() == data
 
 
-def _cleared(notebook: NotebookNode, config: Config) -> NotebookNode:
-    """The source without its solutions. These imports are slow, and most courses need neither."""
-    from nbgrader import preprocessors
-    from nbgrader.nbgraderformat import MetadataValidator
-
-    from mlnotes.course.edition import ClearAnswers, UnlockPractice
-
-    MetadataValidator().validate_nb(notebook)
-    for step in (
-        preprocessors.LockCells,
-        ClearAnswers,
-        preprocessors.ClearOutput,
-        preprocessors.ComputeChecksums,
-        UnlockPractice,
-    ):
-        notebook, _ = step(config=config).preprocess(notebook, {})
-    return notebook
+def _stamp(notebook: NotebookNode, files: list[Path]) -> str:
+    """A digest of the code, the points and the data. Gradebooks store it, so it must not change."""
+    scored = [
+        (grade_id(cell), cell.source, cell.metadata.get("nbgrader", {}).get("points"))
+        for cell in notebook.cells
+        if cell.cell_type == "code" or has_points(cell) or is_answer(cell)
+    ]
+    contents = [inner for file in files for inner in [file, *sorted(file.rglob("*"))]]
+    return digest(scored, [digest(file.read_bytes()) for file in contents if file.is_file()])
 
 
-def _mark_secrets(notebook: NotebookNode, config: Config) -> None:
-    """Put the usual delimiters beside the course's own, and leave no secret in an answer's cell."""
-    for usual, (section, setting) in DELIMITERS.items():
-        if (own := config[section].get(setting, usual)) != usual:
+def _use_default_delimiters(notebook: NotebookNode, config: Config) -> None:
+    """Add nbgrader's default words, which mlnotes looks for, beside any that the course has set."""
+    for default, (section, setting) in DELIMITERS.items():
+        if (own := config[section].get(setting, default)) != default:
             line = re.compile(rf"^.*{re.escape(own)}.*", re.MULTILINE)
             for cell in notebook.cells:
-                cell.source = line.sub(rf"\g<0>  # {usual}", cell.source)
-    for cell in filter(is_answer, notebook.cells):
-        cell.source = without_hidden(cell.source)
+                cell.source = line.sub(rf"\g<0>  # {default}", cell.source)
 
 
-def _refusal(notebook: NotebookNode, config: Config) -> str:
+def _why_not_gradable(notebook: NotebookNode, config: Config) -> str:
     kernel = notebook.metadata.kernelspec
     language = kernel.get("language") or notebook.metadata.get("language_info", {}).get("name")
     if not (language or "python").lower().startswith("python"):
         return f"its kernel is {language}, and mlnotes runs Python only"
+    # An AUTOTEST line is a comment until nbgrader expands it, so it would pass everyone.
     word = re.escape(config.InstantiateTests.get("autotest_delimiter", "AUTOTEST"))
-    for cell in filter(utils.is_grade, notebook.cells):  # a comment, until nbgrader expands it
+    for cell in filter(utils.is_grade, notebook.cells):
         if cell.cell_type == "code" and re.search(rf"^\s*#.*{word}", cell.source, re.MULTILINE):
             return f"the cell {grade_id(cell)} uses AUTOTEST, so write its tests out"
     return ""

@@ -11,10 +11,10 @@ from itertools import permutations
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from mlnotes.grading.classroom import CONFIG, SETTINGS, open_classroom
+from mlnotes.grading import CONFIG
+from mlnotes.grading.classroom import SETTINGS, open_classroom
 from mlnotes.grading.collect.archive import list_entries
 from mlnotes.grading.collect.intake import take_in
-from mlnotes.grading.collect.students import BatchOptions
 from mlnotes.grading.record import ledger
 from mlnotes.grading.record.attempts import attempts_that_count, doubts
 from mlnotes.paths import SOLUTIONS
@@ -48,11 +48,9 @@ def take(course, tmp_path):
     def take(files, day=1, lesson=None):
         if isinstance(files, dict):
             files = zipped(tmp_path / "batch.zip", files, (2024, 3, day, 12, 0, 0))
-        with open_classroom(course.root) as classroom, ledger.open_gradebook(classroom) as db:
-            take_in(
-                classroom, db, files, list_entries(files, course.root), BatchOptions(lesson=lesson)
-            )
-            everything, people = ledger.files(db), ledger.people(db)
+        with open_classroom(course.root) as classroom:
+            take_in(classroom, files, list_entries(files, course.root), lesson=lesson)
+            everything, people = ledger.files(classroom.db), ledger.students(classroom.db)
         take.asked = [
             f.note for found in everything.values() for f in found if "--lesson" in f.note
         ]

@@ -108,9 +108,10 @@ def test_it_needs_no_fork_no_signals_and_no_sandbox(tmp_path):
         tmp_path / LESSON,
         lambda source: source.replace("return k + 1", "__import__('os')._exit(0)"),
     )
+    paths = os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])])
     done = subprocess.run(
         [sys.executable, "-m", "mlnotes", "check", tmp_path],
-        env=os.environ | {"PYTHONPATH": str(tmp_path), "PYTHONIOENCODING": "utf-8"},
+        env=os.environ | {"PYTHONPATH": paths, "PYTHONIOENCODING": "utf-8"},
         capture_output=True,
         encoding="utf-8",
     )

@@ -11,15 +11,16 @@ from mlnotes.course.lessons import CourseError, lesson_names
 from mlnotes.course.reading import Unreadable
 from mlnotes.grading.collect import archive
 from mlnotes.grading.collect.archive import Entry, list_entries
-from mlnotes.grading.collect.students import BatchOptions, KnownNames, Student, by_student
+from mlnotes.grading.collect.students import KnownNames, by_student
+from mlnotes.grading.record.ledger import Student
 from tests.grading.classes import FILE, LESSON, as_bytes, blank, sitting, written, zipped
 
 MOODLE = "_assignsubmission_file"
 
 
-def senders(*paths, source="batch.zip", known=None):
+def students_in(*paths, source="batch.zip", known=None):
     entries = [Entry(tuple(path.split("/")), load=bytes) for path in paths]
-    return by_student(entries, source, KnownNames([LESSON], {}, known or {}), BatchOptions())
+    return by_student(entries, source, KnownNames([LESSON], {}, known or {}))
 
 
 @pytest.mark.parametrize(
@@ -48,9 +49,9 @@ def senders(*paths, source="batch.zip", known=None):
         ([f"submitted/one/{LESSON}/{FILE}"], ["one"]),
     ],
 )
-def test_senders(paths, expected):
+def test_students_in(paths, expected):
     expected = [(each, each) if isinstance(each, str) else each for each in expected]
-    assert [(student.id, student.name) for student in senders(*paths)] == expected
+    assert [(student.id, student.name) for student in students_in(*paths)] == expected
 
 
 @given(
@@ -60,9 +61,9 @@ def test_senders(paths, expected):
     st.text("ab_12 .-LATE", max_size=20),
 )
 def test_a_canvas_name_is_read_back_whatever_the_file_is_called(name, id, late, called):
-    found = senders(f"{name}_{'LATE_' * late}{id}_77_{called}.ipynb")
-    (upload,) = found[Student(str(id), name, "canvas")]
-    assert (upload.late, upload.attempt) == (late, 77)
+    found = students_in(f"{name}_{'LATE_' * late}{id}_77_{called}.ipynb")
+    (entry,) = found[Student(str(id), name, "canvas")]
+    assert (entry.late, entry.attempt) == (late, 77)
 
 
 def test_a_canvas_class(course):

@@ -4,7 +4,6 @@ import csv
 import io
 import re
 import shlex
-from types import SimpleNamespace
 
 import openpyxl
 import pytest
@@ -12,11 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mlnotes.course.lessons import lesson_names
-from mlnotes.grading.collect.students import Student
 from mlnotes.grading.export.columns import names_lesson
 from mlnotes.grading.export.totals import by_lesson
-from mlnotes.grading.record.ledger import SubmittedFile
-from mlnotes.grading.record.rows import GRADED, REVIEW, WAITING, GradeRow
+from mlnotes.grading.record.ledger import Student, SubmittedFile
+from mlnotes.grading.record.rows import GradeRow
 from mlnotes.grading.tables import number, read_table, to_csv
 from tests.grading.classes import LESSON, Course, blank, read_csv, sitting, solved
 
@@ -317,11 +315,11 @@ def test_a_moodle_group_fills_its_members(course, tmp_path):
 @pytest.mark.parametrize(
     "parts, expected",
     [
-        ([(3, 5, GRADED), (None, 0, "unreadable")], (3, GRADED)),
-        ([(3, 5, GRADED), (0, 0, REVIEW)], (3, GRADED)),
-        ([(3, 5, GRADED), (1, 4, WAITING)], (4, WAITING)),
-        ([(3, 5, WAITING), (1, 4, REVIEW)], (4, REVIEW)),
-        ([(3, 5, REVIEW), (None, 4, "unreadable")], (None, "unreadable")),
+        ([(3, 5, "graded"), (None, 0, "unreadable")], (3, "graded")),
+        ([(3, 5, "graded"), (0, 0, "needs review")], (3, "graded")),
+        ([(3, 5, "graded"), (1, 4, "needs marking")], (4, "needs marking")),
+        ([(3, 5, "needs marking"), (1, 4, "needs review")], (4, "needs review")),
+        ([(3, 5, "needs review"), (None, 4, "unreadable")], (None, "unreadable")),
     ],
 )
 def test_a_lesson_is_as_its_worst_part_that_has_points(parts, expected):
@@ -332,7 +330,7 @@ def test_a_lesson_is_as_its_worst_part_that_has_points(parts, expected):
         )
         for n, (score, top, status) in enumerate(parts)
     ]
-    grade = by_lesson(SimpleNamespace(assignments={}), rows)["exam"][one]
+    grade = by_lesson(rows, [])["exam"][one]
     assert (grade.score, grade.status) == expected
 
 

@@ -149,7 +149,8 @@ def test_stock_nbgrader_works_in_the_course(course):
         assert [gradebook.find_submission("exam", s).score for s in ("one", "two")] == [3, 0]
 
 
-def test_without_a_sandbox_it_refuses_unless_told(course, tmp_path, monkeypatch, capsys):
+def test_without_a_sandbox_it_refuses_unless_told(cold_course, tmp_path, monkeypatch, capsys):
+    course = cold_course
     monkeypatch.setattr(sandbox, "why_not", lambda: "this test says so")
     assert course.run("grade", zipped(tmp_path / "a.zip", {ONE: sitting()})) == 1
     assert "--no-sandbox" in capsys.readouterr().err

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from mlnotes.course.lessons import lesson_names
-from mlnotes.grading import grader, sources
+from mlnotes.grading import CONFIG, grader, sources
 from mlnotes.grading.assignments import digest
-from mlnotes.grading.classroom import open_classroom
-from mlnotes.grading.record import review
+from mlnotes.grading.classroom import SETTINGS, open_classroom
+from mlnotes.grading.record import ledger
 from mlnotes.grading.running import pool
 from tests.grading.classes import as_bytes, exam, sitting, solved, written
 from tests.grading.test_regrading import ONE, standing
@@ -103,7 +103,7 @@ def upgraded(course, monkeypatch):
     course.grade({"six/a.ipynb": solved()})
     with closing(sqlite3.connect(course.root / "gradebook.db")) as db, db:
         db.execute("UPDATE grade SET auto_score = 1 WHERE auto_score > 1")
-    monkeypatch.setattr(review, "checks_version", lambda: "newer")
+    monkeypatch.setattr(ledger, "checks_version", lambda: "newer")
     return course
 
 
@@ -134,7 +134,8 @@ def test_a_lesson_keeps_its_stamp_when_a_newer_edition_is_shipped(course, monkey
 
 
 def test_a_gradebook_of_format_1_opens_whole(course):
-    with open_classroom(course.root), closing(sqlite3.connect(course.root / "gradebook.db")) as db:
+    written(course.root, {CONFIG: SETTINGS.encode()})
+    with closing(sqlite3.connect(course.root / "gradebook.db")) as db:
         db.executescript(Path(__file__).with_name("format1.sql").read_text("utf-8"))
     for student, notebook in {"one": sitting(), "two": sitting(NEEDS, BLANK)}.items():
         name = f"received/{student}/{digest(as_bytes(notebook))[:10]}-exam.ipynb"

@@ -10,28 +10,27 @@ from hypothesis import strategies as st
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading.export.roster import Roster
-from mlnotes.grading.export.totals import LessonGrade
+from mlnotes.grading.export.totals import by_lesson
 from mlnotes.grading.lms.sheets import GradeSheet, SheetRow
 from mlnotes.grading.record.ledger import SubmittedFile
-from mlnotes.grading.tables import Table
+from mlnotes.grading.record.rows import GradeRow
 from tests.grading.classes import FILE, LESSON, blank, sitting, solved, written, zipped
-from tests.grading.test_collecting import senders
+from tests.grading.test_collecting import students_in
 from tests.grading.test_export import filled, refused
 
 
-def cells(paths, pupils, given=None):
-    """Which file fills the cell of each of these pupils, who are names by id."""
-    grades = {
-        student: LessonGrade(1, 1, "graded", "", False, [_file(each) for each in uploads])
-        for student, uploads in senders(*paths).items()
-    }
-    rows = [SheetRow([], str(id), [name], []) for id, name in pupils.items()]
-    roster = Roster(GradeSheet("canvas", Table([]), rows, []), given or {}, [s.id for s in grades])
-    return {int(p.id): grades[student].files[0].path for p, student in roster.match(grades).items()}
-
-
-def _file(upload):
-    return SubmittedFile("", "/".join(upload.entry.parts), attempt=upload.attempt)
+def cells(paths, names, given=None):
+    """Which file fills the cell of each of these students, whose `names` are by id."""
+    rows = [
+        GradeRow(student, SubmittedFile("", "/".join(e.parts), attempt=e.attempt), "", counts=True)
+        for student, entries in students_in(*paths).items()
+        for e in entries
+    ]
+    listed = [SheetRow([], str(id), [name], []) for id, name in names.items()]
+    sheet = GradeSheet("canvas", None, listed, [])
+    roster = Roster(sheet, given or {}, [row.student.id for row in rows])
+    matched = roster.match(by_lesson(rows, [])[""])
+    return {int(row.id): total.file.path for row, total in matched.items()}
 
 
 CLASS = {14: "One, Student", 101: "Two, Student", 4101: "Six, Student", 4107: "Ten, Student"}
@@ -75,9 +74,9 @@ def test_the_instructor_can_say_who_is_meant():
 
 def test_the_batch_shows_how_to_read_its_names():
     people = [f"{name}_{id}_{880000 + id}_20240301_a.ipynb" for id, name in enumerate("abc", 11)]
-    assert [each.id for each in senders(*people)] == ["11", "12", "13"]
+    assert [each.id for each in students_in(*people)] == ["11", "12", "13"]
     groups = ["team_2024_4107_880004_a.ipynb", "other_4108_880005_a.ipynb"]
-    assert [each.id for each in senders(*groups)] == ["4107", "4108"]
+    assert [each.id for each in students_in(*groups)] == ["4107", "4108"]
 
 
 def test_a_quiz_name_that_ends_in_a_digit_is_not_another_student():
@@ -107,27 +106,25 @@ NAMES = st.lists(st.sampled_from(WORDS), min_size=2, max_size=2).map(", ".join)
     st.booleans(),
     st.data(),
 )
-def test_every_file_of_a_canvas_class_fills_its_own_cell(pupils, called, quiz, data):
-    paths = {
-        id: as_canvas_names(name, id, 880000 + id, called, quiz) for id, name in pupils.items()
-    }
+def test_every_file_of_a_canvas_class_fills_its_own_cell(names, called, quiz, data):
+    paths = {id: as_canvas_names(name, id, 880000 + id, called, quiz) for id, name in names.items()}
     prefixes = [re.sub(r"[\W_]", "", path.partition("_question")[0]) for path in paths.values()]
     assume(not quiz or len(set(prefixes)) == len(prefixes))  # or Canvas itself has lost the owner
     sent = data.draw(st.sets(st.sampled_from(sorted(paths)), min_size=1))
-    assert cells([paths[id] for id in sent], pupils) == {id: paths[id] for id in sent}
+    assert cells([paths[id] for id in sent], names) == {id: paths[id] for id in sent}
 
 
 @pytest.mark.parametrize(
     "folder, id", [("KIRK İKİ", 1), ("कमल छात्र", 2), ("कमला छात्र", 3), ("ป่า นักเรียน", None)]
 )
 def test_marks_tell_names_apart_and_capitals_do_not(folder, id):
-    pupils = {1: "İki, Kırk", 2: "छात्र, कमल", 3: "छात्र, कमला", 4: "นักเรียน, ป้า"}
-    assert cells([f"{folder}/hw.ipynb"], pupils) == ({id: f"{folder}/hw.ipynb"} if id else {})
+    names = {1: "İki, Kırk", 2: "छात्र, कमल", 3: "छात्र, कमला", 4: "นักเรียน, ป้า"}
+    assert cells([f"{folder}/hw.ipynb"], names) == ({id: f"{folder}/hw.ipynb"} if id else {})
 
 
-def sheet(*pupils):
+def sheet(*names):
     rows = [["Student", "ID", "Lesson 3 (9)"], ["Points Possible", "", "10"]]
-    return rows + [[name, id, ""] for name, id in pupils]
+    return rows + [[name, id, ""] for name, id in names]
 
 
 def test_a_quiz_a_group_and_marks_from_zip_to_sheet(course, tmp_path):
@@ -141,9 +138,9 @@ def test_a_quiz_a_group_and_marks_from_zip_to_sheet(course, tmp_path):
     course.grade(
         {"छात्रएक_21_880005_hw.ipynb": solved(), "i̇ki̇دانش\u200cجو_22_880006_a.ipynb": blank()}
     )
-    pupils = [("Six, Student", "4101"), ("Two, Student", "4102"), ("One, Student", "14")]
-    pupils += [("Ten, Student", "4107"), ("छात्र, एक", "21"), ("İki, دانشجو", "22")]
-    rows = filled(course, tmp_path, sheet(*pupils))
+    names = [("Six, Student", "4101"), ("Two, Student", "4102"), ("One, Student", "14")]
+    names += [("Ten, Student", "4107"), ("छात्र, एक", "21"), ("İki, دانشجو", "22")]
+    rows = filled(course, tmp_path, sheet(*names))
     assert [row[2] for row in rows[2:]] == ["10", "0", "", "10", "10", "0"]
 
 
@@ -194,37 +191,37 @@ def laid_out(layout, *students):
 @pytest.mark.parametrize("layout", PLAIN + UNCLEAR)
 @pytest.mark.parametrize("students", [["one", "two", "six"], ["1001", "1002", "ab123"]])
 def test_a_student_is_the_same_alone_and_in_a_class(layout, students):
-    assert [each.id for each in senders(*laid_out(layout, *students))] == students
+    assert [each.id for each in students_in(*laid_out(layout, *students))] == students
     for student in students:
         if layout in PLAIN:
-            assert [each.id for each in senders(*laid_out(layout, student))] == [student]
+            assert [each.id for each in students_in(*laid_out(layout, student))] == [student]
         else:
             with pytest.raises(CourseError, match=f"--student {student}"):
-                senders(*laid_out(layout, student))
+                students_in(*laid_out(layout, student))
 
 
 def test_what_the_course_knows_settles_a_layout_or_calls_it_in_doubt():
     for path in "one/stats/hw.ipynb", "xy101/one/hw.ipynb":
-        assert [each.id for each in senders(path, known={"one": []})] == ["one"]
+        assert [each.id for each in students_in(path, known={"one": []})] == ["one"]
     known = {"homework": ["hw.ipynb"], "xy101": ["one.ipynb"]}
-    assert [each.id for each in senders("two/homework/hw.ipynb", known=known)] == ["two"]
+    assert [each.id for each in students_in("two/homework/hw.ipynb", known=known)] == ["two"]
     with pytest.raises(CourseError, match="--student two"):
-        senders("xy101/two.ipynb", known=known)
+        students_in("xy101/two.ipynb", known=known)
 
 
 def test_a_folder_of_two_may_be_a_class():
     with pytest.raises(CourseError, match="--inside xy101, if the students are one, two"):
-        senders("xy101/one/a.ipynb", "xy101/two/b.ipynb")
+        students_in("xy101/one/a.ipynb", "xy101/two/b.ipynb")
     with pytest.raises(CourseError, match="--student one"):
-        senders("xy101/one/a.ipynb", "xy101/two/b.pdf")
+        students_in("xy101/one/a.ipynb", "xy101/two/b.pdf")
 
 
 def test_the_batch_itself_may_be_the_students_folder():
     for path in "hw.ipynb", "homework/hw.ipynb":
-        assert [each.id for each in senders(path, source="one")] == ["one"]
-    assert [each.id for each in senders("a.ipynb", source="one_11_501_work.zip")] == ["11"]
+        assert [each.id for each in students_in(path, source="one")] == ["one"]
+    assert [each.id for each in students_in("a.ipynb", source="one_11_501_work.zip")] == ["11"]
     with pytest.raises(CourseError, match="--student NAME"):
-        senders("homework/hw.ipynb", source="submissions.zip")
+        students_in("homework/hw.ipynb", source="submissions.zip")
 
 
 def test_one_student_at_a_time(course, tmp_path, capsys):

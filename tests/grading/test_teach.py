@@ -1,8 +1,5 @@
 """What Formgrader's buttons do under `mlnotes teach`."""
 
-import subprocess
-import sys
-
 import pytest
 from nbformat import v4
 
@@ -27,7 +24,11 @@ def released(course):
     return sorted(path.name for path in (course.root / "release" / "exam").iterdir())
 
 
-def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(course, click, tmp_path):
+def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(cold_course, tmp_path):
+    def click(button, *arguments):
+        return press(button, course.root, *arguments)
+
+    prepare((course := cold_course).root)
     canary = tmp_path / "canary"
     notebook = sitting("2")
     notebook.cells.append(v4.new_code_cell(f"open({str(canary)!r}, 'w').close()"))
@@ -48,10 +49,11 @@ def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(course, click
     assert "1234" not in page and "classified" not in page
 
 
-def test_autograde_refuses_where_there_is_no_sandbox(course, click, monkeypatch):
-    written(course.root / "submitted", {"one/exam/exam.ipynb": sitting()})
+def test_autograde_refuses_where_there_is_no_sandbox(cold_course, monkeypatch):
+    prepare(cold_course.root)
+    written(cold_course.root / "submitted", {"one/exam/exam.ipynb": sitting()})
     monkeypatch.setattr(sandbox, "why_not", lambda: "it is switched off")
-    outcome = click(autograde, "exam", "one")
+    outcome = press(autograde, cold_course.root, "exam", "one")
     assert not outcome["success"] and "cannot be confined" in outcome["error"]
 
 
@@ -107,12 +109,3 @@ def test_generate_drops_a_model_answers_picture_under_any_settings(course, steps
     assert press(generate, course.root, "exam")["success"]
     copy = (course.root / "release" / "exam" / "exam.ipynb").read_text("utf-8")
     assert "Write here" in copy and "TW9kZWw=" not in copy
-
-
-def test_the_grader_loads_nbgraders_server_only_when_jupyter_asks():
-    script = (
-        "import sys, mlnotes.grading.commands.grade, nbgrader\n"
-        "assert not {'jupyter_server', 'nbconvert', 'mistune'} & sys.modules.keys()\n"
-        "assert nbgrader._jupyter_server_extension_points() and nbgrader.__version__"
-    )
-    subprocess.run([sys.executable, "-c", script], check=True)

@@ -1,6 +1,6 @@
 """List what is in a zip or a folder, zips inside it included, without unpacking anything.
 
-A path found here is only ever a label. Nothing is written under a name that a zip chose.
+A path found here is only ever text. Nothing is written under a name that a zip chose.
 """
 
 import contextlib
@@ -18,6 +18,7 @@ from mlnotes.course.lessons import CourseError
 from mlnotes.course.reading import MAX_BYTES as MAX_FILE
 from mlnotes.course.reading import Unreadable
 from mlnotes.course.storage import BACKUPS
+from mlnotes.grading.file_names import is_notebook, is_zip
 from mlnotes.grading.wording import printable
 
 MB = 1_000_000
@@ -29,15 +30,26 @@ CLUTTER = re.compile(
     rf"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|venv|{BACKUPS}|.*~|.*\.(bak|pyc)"
 )
 
+Parts = tuple[str, ...]  # a path in the batch
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
     """A file, or a folder if `load` is None. A zip that was opened counts as a folder."""
 
-    parts: tuple[str, ...]
+    parts: Parts
     size: int = 0
     modified: int = 0
     load: Callable[[], bytes] | None = None
+    late: bool = False  # this and `attempt` come from an LMS's name for it, as in `SubmittedFile`
+    attempt: int = 0
+
+    @property
+    def is_file(self) -> bool:
+        return self.load is not None
+
+    def is_in(self, folder: Parts) -> bool:
+        return self.parts[: len(folder)] == folder
 
     def read(self) -> bytes:
         """The file's bytes; raises Unreadable with the cause."""
@@ -52,14 +64,6 @@ class Entry:
             raise Unreadable(f"it could not be unpacked: {cause}") from error
 
 
-def is_zip(name: str) -> bool:
-    return name.lower().endswith(".zip")
-
-
-def is_notebook(name: str) -> bool:
-    return name.lower().endswith(".ipynb")
-
-
 def list_entries(source: Path, skip: Path) -> list[Entry]:
     """Everything in a zip, a folder or a single notebook, but for clutter and the folder `skip`."""
     if source.is_dir():
@@ -67,7 +71,7 @@ def list_entries(source: Path, skip: Path) -> list[Entry]:
     elif not source.exists():
         raise CourseError(f"{source} does not exist. Give a zip or a folder of submissions.")
     elif is_notebook(source.name):
-        found = iter([_on_disk(source.resolve(), (_label(source.name),))])
+        found = iter([_on_disk(source.resolve(), (_clean_name(source.name),))])
     else:
         try:
             archive = zipfile.ZipFile(source)
@@ -78,13 +82,13 @@ def list_entries(source: Path, skip: Path) -> list[Entry]:
             ) from error
         found = _members(archive, lambda: archive, ())
     try:
-        outer = _within(found, MAX_FILES, MAX_BYTES)
-        return _within(_opened(outer, MAX_DEPTH), MAX_FILES, MAX_BYTES)
+        outer = _limited(found, MAX_FILES, MAX_BYTES)
+        return _limited(_with_zips_opened(outer, MAX_DEPTH), MAX_FILES, MAX_BYTES)
     except Unreadable as error:
         raise CourseError(f"{source} is too large: {error}. Grade it in parts.") from error
 
 
-def _within(entries: Iterable[Entry], most_files: int, most_bytes: int) -> list[Entry]:
+def _limited(entries: Iterable[Entry], most_files: int, most_bytes: int) -> list[Entry]:
     """The entries, or Unreadable as soon as they pass a limit."""
     kept, total = [], 0
     for entry in entries:
@@ -97,39 +101,40 @@ def _within(entries: Iterable[Entry], most_files: int, most_bytes: int) -> list[
     return kept
 
 
-def _walk(folder: Path, parts: tuple[str, ...], skip: Path) -> Iterator[Entry]:
+def _walk(folder: Path, parts: Parts, skip: Path) -> Iterator[Entry]:
     for path in sorted(folder.iterdir()):
-        here = (*parts, _label(path.name))
+        here = (*parts, _clean_name(path.name))
         if CLUTTER.fullmatch(path.name):
             continue
         try:
             if path.is_symlink():  # it could point at the solutions, or at another student
-                yield _refused(here, "it is a link to another file")
+                yield _unreadable(here, "it is a link to another file")
             elif path.is_file():
                 yield _on_disk(path, here)
             elif path.is_dir() and path.resolve() != skip:
                 yield Entry(here)
                 yield from _walk(path, here, skip)
         except OSError as error:
-            yield _refused(here, f"it could not be opened: {error.strerror}")
+            yield _unreadable(here, f"it could not be opened: {error.strerror}")
 
 
-def _on_disk(path: Path, parts: tuple[str, ...]) -> Entry:
+def _on_disk(path: Path, parts: Parts) -> Entry:
     status = path.stat()
     return Entry(parts, status.st_size, int(status.st_mtime), path.read_bytes)
 
 
 def _members(
-    archive: zipfile.ZipFile, reopen: Callable[[], zipfile.ZipFile], prefix: tuple[str, ...]
+    archive: zipfile.ZipFile, reopen: Callable[[], zipfile.ZipFile], prefix: Parts
 ) -> Iterator[Entry]:
+    """The zip's contents. `reopen` gives the zip again, so an inner one can leave memory."""
     for member in archive.infolist():
         name = member.filename
         with contextlib.suppress(UnicodeError):  # macOS writes UTF-8 names, and does not say so
             name = name.encode("cp437").decode("utf-8")
-        parts = [_label(part) for part in re.split(r"[/\\]", name) if part.strip(". ")]
+        parts = [_clean_name(part) for part in re.split(r"[/\\]", name) if part.strip(". ")]
         clutter = [i for i, part in enumerate(parts) if CLUTTER.fullmatch(part)]
         if clutter or name.endswith(("/", "\\")):
-            if folder := parts[: min(clutter, default=len(parts))]:
+            if folder := parts[: min(clutter, default=len(parts))]:  # it may be a student's
                 yield Entry((*prefix, *folder))
         elif parts:
             load = functools.partial(_unpack, reopen, member)
@@ -137,24 +142,27 @@ def _members(
 
 
 def _unpack(reopen: Callable[[], zipfile.ZipFile], member: zipfile.ZipInfo) -> bytes:
-    if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):  # unpacked without a bound
+    if member.compress_type in (
+        zipfile.ZIP_BZIP2,
+        zipfile.ZIP_LZMA,
+    ):  # Python cannot cap their size
         raise Unreadable("it is packed with bzip2 or LZMA: zip it again in the ordinary way")
     with reopen().open(member) as file:
         return file.read(member.file_size + 1)
 
 
-def _opened(entries: Iterable[Entry], depth: int) -> Iterator[Entry]:
+def _with_zips_opened(entries: Iterable[Entry], depth: int) -> Iterator[Entry]:
     """The entries, with each zip among them replaced by its contents."""
     for entry in entries:
-        if not (entry.load and depth and is_zip(entry.parts[-1])):
+        if not (entry.is_file and depth and is_zip(entry.parts[-1])):
             yield entry
             continue
         try:
             reopen = functools.partial(_open_inner, entry)
-            members = _opened(_members(reopen(), reopen, entry.parts), depth - 1)
-            inner = _within(members, MAX_INNER_FILES, MAX_INNER_BYTES)
+            members = _with_zips_opened(_members(reopen(), reopen, entry.parts), depth - 1)
+            inner = _limited(members, MAX_INNER_FILES, MAX_INNER_BYTES)
         except Unreadable as error:
-            yield _refused(entry.parts, str(error), entry.modified)
+            yield _unreadable(entry.parts, str(error), entry.modified)
         else:
             yield Entry(entry.parts, modified=entry.modified)
             yield from inner
@@ -168,7 +176,7 @@ def _open_inner(entry: Entry) -> zipfile.ZipFile:
         raise Unreadable("it is a damaged zip") from error
 
 
-def _refused(parts: tuple[str, ...], cause: str, modified: int = 0) -> Entry:
+def _unreadable(parts: Parts, cause: str, modified: int = 0) -> Entry:
     def load() -> bytes:
         raise Unreadable(cause)
 
@@ -183,6 +191,6 @@ def _modified(member: zipfile.ZipInfo) -> int:
         return 0
 
 
-def _label(name: str) -> str:
+def _clean_name(name: str) -> str:
     """A name as printable text, spelt the same whichever system wrote it."""
     return printable(unicodedata.normalize("NFC", name))

@@ -6,39 +6,33 @@ from collections import defaultdict
 from mlnotes.course.reading import Unreadable
 from mlnotes.grading.assignments import digest
 from mlnotes.grading.classroom import Classroom
-from mlnotes.grading.collect.archive import Entry, is_notebook, list_entries
-from mlnotes.grading.collect.students import Student, Upload
+from mlnotes.grading.collect.archive import Entry, list_entries
+from mlnotes.grading.file_names import is_notebook
+from mlnotes.grading.record.ledger import Student
 
 
 def without_handouts(
-    senders: dict[Student, list[Upload]], classroom: Classroom
-) -> dict[Student, list[Upload]]:
-    """The senders with their own files only. A data file that lies loose is nobody's."""
-    others = [d for files in senders.values() for d in files if not is_notebook(d.entry.parts[-1])]
-    places = _handouts(classroom) if others else {}
-    if not places:
-        return senders
+    files: dict[Student, list[Entry]], classroom: Classroom
+) -> dict[Student, list[Entry]]:
+    """Each student's own files. A copy of the assignment's data/ folder is not a student."""
+    if all(is_notebook(entry.parts[-1]) for theirs in files.values() for entry in theirs):
+        return files
+    handouts = defaultdict(set)  # by content, the paths in the assignment's folder
+    for lesson in {each.lesson for each in classroom.assignments.values() if each.files}:
+        for entry in list_entries(classroom.folder("source", lesson), skip=classroom.root):
+            if content := _content(entry):
+                handouts[content].add(entry.parts)
     kept = {}
-    for student, files in senders.items():
-        found = {file: places.get(_fingerprint(file.entry), ()) for file in files}
-        if not files or any(file.entry.parts not in found[file] for file in files):
-            kept[student] = [file for file in files if not found[file]]
+    for student, theirs in files.items():
+        paths = {entry: handouts[_content(entry)] if handouts else set() for entry in theirs}
+        if not theirs or any(entry.parts not in paths[entry] for entry in theirs):
+            kept[student] = [entry for entry in theirs if not paths[entry]]
     return kept
 
 
-def _handouts(classroom: Classroom) -> dict[str, set[tuple[str, ...]]]:
-    """Where each file lies in its assignment's folder, by its content."""
-    places = defaultdict(set)
-    for lesson in {found.lesson for found in classroom.assignments.values() if found.files}:
-        for entry in list_entries(classroom.folder("source", ".", lesson), skip=classroom.root):
-            if fingerprint := _fingerprint(entry):
-                places[fingerprint].add(entry.parts)
-    return places
-
-
-def _fingerprint(entry: Entry) -> str:
-    """The same whatever the file's name or line endings. A notebook has none."""
-    if entry.load and not is_notebook(entry.parts[-1]):
+def _content(entry: Entry) -> str:
+    """A digest that is the same whatever the file's line endings. A notebook has none."""
+    if entry.is_file and not is_notebook(entry.parts[-1]):
         with contextlib.suppress(Unreadable):
             return digest(b"\n".join(entry.read().removeprefix(b"\xef\xbb\xbf").splitlines()))
     return ""

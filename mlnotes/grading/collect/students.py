@@ -1,160 +1,119 @@
 """Work out who handed in each file, from the way that Canvas, Moodle or a person named it."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from mlnotes.course.lessons import CourseError
 from mlnotes.grading.collect import nesting
-from mlnotes.grading.collect.archive import Entry, is_zip
+from mlnotes.grading.collect.archive import Entry, Parts
+from mlnotes.grading.file_names import is_zip
 from mlnotes.grading.lms import canvas, moodle
-from mlnotes.grading.lms.canvas import ParsedName
+from mlnotes.grading.record.ledger import Student
 from mlnotes.grading.wording import printable
-
-COPY = re.compile(r"(?:-|-Copy| \(| copy )(\d+)\)?$")
-
-Parts = tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Student:
-    """`student` is the LMS's id or the folder's name; `lms` is "canvas", "moodle" or ""."""
-
-    id: str
-    name: str
-    lms: str = ""
-
-    def __str__(self) -> str:
-        return self.id if self.name in ("", self.id) else f"{self.name} ({self.id})"
-
-    @property
-    def anonymous(self) -> bool:
-        return self.lms == "canvas" and not self.name and self.id.startswith(canvas.ANON)
-
-
-@dataclass(frozen=True, slots=True)
-class Upload:
-    """One entry and its sender. `attempt` is Canvas's upload number, or Moodle's download time."""
-
-    student: Student
-    entry: Entry
-    late: bool = False
-    attempt: int = 0
-
-
-@dataclass(frozen=True)
-class BatchOptions:
-    """What the instructor has said of a batch, when asked.
-
-    It is all one `student`'s, or the students are `inside` a folder; `lesson` is the one meant.
-    """
-
-    student: str | None = None
-    inside: str | None = None
-    lesson: str | None = None
 
 
 @dataclass(frozen=True)
 class KnownNames:
-    """What a course has already: its assignments' names; its students, and their files' names."""
+    """The names that a course has on record, which help to make sense of a new batch."""
 
-    lessons: Collection[str]
-    people: Mapping[str, Student]
-    files: Mapping[str, Collection[str]]
+    lessons: Collection[str]  # of its assignments and their notebooks
+    students: Mapping[str, Student]  # by account
+    files: Mapping[str, Collection[str]]  # of those that came without an LMS, by account
 
 
 def by_student(
     entries: list[Entry],
     source: str,
-    roll: KnownNames,
-    told: BatchOptions,
-    *,
+    known: KnownNames,
+    student: str | None = None,
+    inside: str | None = None,
     by_account: bool = False,
-) -> dict[Student, list[Upload]]:
-    """Each sender's files, from the zip or folder named `source`. An empty folder has none.
+) -> dict[Student, list[Entry]]:
+    """Each student's files in the zip or folder named `source`. An empty folder has none.
 
-    `by_account` says that the folders at the top are named after the students in the course.
+    The instructor may have said that it is all one `student`'s, or that the students are `inside`
+    a folder. `by_account` says that the folders at the top are named after accounts.
     """
-    if told.student:
-        student = Student(printable(told.student), printable(told.student))
-        return {student: [Upload(student, entry) for entry in entries if entry.load]}
-    if told.inside is not None:
-        entries = nesting.within(entries, PurePosixPath(told.inside).parts)
+    if student:
+        return {Student(printable(student), printable(student)): [e for e in entries if e.is_file]}
+    if inside is not None:
+        folder = PurePosixPath(inside).parts
+        entries = nesting.unwrapped([entry for entry in entries if entry.is_in(folder)], folder)
+        if not entries:
+            raise CourseError(f"The batch has no folder {'/'.join(folder)} with anything in it.")
     elif not by_account:
-        entries = _from_the_students_down(entries, source, roll)
-    named_by_canvas = _canvas_files(entries, roll)
-    found: dict[Student, list[Upload]] = defaultdict(list)
-    downloaded: dict[Student, int] = defaultdict(int)
-    containers = set()
+        entries = _starting_at_students(entries, source, known)
+    from_canvas = _named_by_canvas(entries, known)
+    found = defaultdict(list)
+    downloads = set()  # folders and zips that hold an LMS's files, and so are not students
     for entry in entries:
         top = entry.parts[0]
-        upload = None if by_account and top in roll.people else _from_lms(entry, named_by_canvas)
-        if upload is None:
-            name = stem(top) if is_zip(top) or (entry.load and len(entry.parts) == 1) else top
-            upload = Upload(Student(name, name), entry)
+        if not (by_account and top in known.students) and (sent := _from_lms(entry, from_canvas)):
+            owner, entry = sent
+            downloads.update([top, PurePosixPath(top).stem])
         else:
-            containers.update([top, stem(top)])
-        found[upload.student] += [upload] if entry.load else []
-        downloaded[upload.student] = max(downloaded[upload.student], upload.attempt)
-    return {
-        student: [replace(d, attempt=downloaded[student]) for d in files]
-        if student.lms == "moodle"
-        else files
-        for student, files in found.items()
-        if files or student.lms or student.id not in containers
-    }
+            loose = is_zip(top) or (entry.is_file and len(entry.parts) == 1)
+            name = PurePosixPath(top).stem if loose else top
+            owner = Student(name, name)
+        found[owner].append(entry)
+    files = {}
+    for owner, theirs in found.items():
+        if owner.lms == "moodle":  # all of a student's files in one download are one attempt
+            downloaded = max(entry.attempt for entry in theirs)
+            theirs = [replace(entry, attempt=downloaded) for entry in theirs]
+        if (theirs := [e for e in theirs if e.is_file]) or owner.lms or owner.id not in downloads:
+            files[owner] = theirs
+    return files
 
 
-def stem(name: str) -> str:
-    return PurePosixPath(name).stem
-
-
-def copy_number(name: str) -> int:
-    """2 for "notes-2.ipynb" or "notes (2).ipynb", and 0 for a file that is not a copy."""
-    match = COPY.search(stem(name))
-    return int(match[1]) if match else 0
-
-
-def _from_the_students_down(entries: list[Entry], source: str, roll: KnownNames) -> list[Entry]:
+def _starting_at_students(entries: list[Entry], source: str, known: KnownNames) -> list[Entry]:
     """The entries without the folders that only wrap the whole class."""
     chain = nesting.common_folders(entries)
     for depth in range(len(chain) + 1):
         names = {e.parts[depth]: e for e in entries if len(e.parts) > depth}
-        files = [name for name, entry in names.items() if entry.load or is_zip(name)]
-        from_canvas = [name for name in files if canvas.readings(name)]
-        most = 2 * len(from_canvas) > len(names) or (from_canvas and not depth)
-        if most or any(map(moodle.FILE_NAME.fullmatch, names)):
+        files = [name for name, entry in names.items() if entry.is_file or is_zip(name)]
+        from_canvas = [name for name in files if canvas.parse_name(name)]
+        enough = 2 * len(from_canvas) > len(names) or (from_canvas and not depth)
+        if enough or any(map(moodle.FILE_NAME.fullmatch, names)):
             return nesting.unwrapped(entries, chain[:depth])
-    if moodle.FILE_NAME.fullmatch(source) or (is_zip(source) and canvas.readings(source)):
+    if moodle.FILE_NAME.fullmatch(source) or (is_zip(source) and canvas.parse_name(source)):
         return nesting.wrapped(entries, source)
-    return nesting.arranged(entries, chain, source, roll.lessons, roll.files)
+    return nesting.from_students_down(entries, chain, source, known.lessons, known.files)
 
 
-def _from_lms(entry: Entry, named_by_canvas: dict[Parts, ParsedName]) -> Upload | None:
+def _from_lms(
+    entry: Entry, from_canvas: dict[Parts, canvas.ParsedName]
+) -> tuple[Student, Entry] | None:
+    """If an LMS named the entry or a folder above it: its student, and it with the name's facts."""
     for depth, part in enumerate(entry.parts, 1):
         if match := moodle.FILE_NAME.fullmatch(part):
-            packed_by_student = any(map(is_zip, entry.parts[depth - 1 : -1]))
-            student = Student(match["id"], match["name"], "moodle")
-            return Upload(student, entry, attempt=0 if packed_by_student else entry.modified)
-        if found := named_by_canvas.get(entry.parts[:depth]):
-            return Upload(Student(found.id, found.name, "canvas"), entry, found.late, found.upload)
+            dated_by_student = any(map(is_zip, entry.parts[depth - 1 : -1]))
+            entry = entry if dated_by_student else replace(entry, attempt=entry.modified)
+            return Student(match["id"], match["name"], "moodle"), entry
+        if name := from_canvas.get(entry.parts[:depth]):
+            entry = replace(entry, late=name.late, attempt=name.upload)
+            return Student(name.id, name.name, "canvas"), entry
     return None
 
 
-def _canvas_files(entries: list[Entry], roll: KnownNames) -> dict[Parts, ParsedName]:
-    """The files that Canvas named: "draft_3_2024_final.ipynb" only looks that way."""
-    paths = [entry.parts for entry in entries if entry.load or is_zip(entry.parts[-1])]
-    known = {each.id: each.name for each in roll.people.values() if each.lms == "canvas"}
-    chosen = canvas.likeliest({parts[-1] for parts in paths}, known)
-    found = {parts: chosen[parts[-1]] for parts in paths if parts[-1] in chosen}
-    by_folder: dict[Parts, list[ParsedName]] = defaultdict(list)
-    for parts, reading in found.items():
-        by_folder[parts[:-1]].append(reading)
-    for side_by_side in by_folder.values():
-        if len({r.name or r.id for r in side_by_side}) > 1 < len({r.id for r in side_by_side}):
+def _named_by_canvas(entries: list[Entry], known: KnownNames) -> dict[Parts, canvas.ParsedName]:
+    """The files that Canvas named. A student's own "draft_3_2024_final.ipynb" only looks so.
+
+    If some folder has several people's files, all such names are believed. Otherwise only those at
+    the top are, and none if two share an upload number.
+    """
+    paths = [entry.parts for entry in entries if entry.is_file or is_zip(entry.parts[-1])]
+    people = {each.id: each.name for each in known.students.values() if each.lms == "canvas"}
+    parsed = canvas.likeliest({parts[-1] for parts in paths}, people)
+    found = {parts: parsed[parts[-1]] for parts in paths if parts[-1] in parsed}
+    by_folder = defaultdict(list)
+    for parts, name in found.items():
+        by_folder[parts[:-1]].append(name)
+    for names in by_folder.values():
+        if len({n.name or n.id for n in names}) > 1 and len({n.id for n in names}) > 1:
             return found
-    top = by_folder[()]
-    if len({(reading.id, reading.upload) for reading in top}) < len(top):
+    if len({(name.id, name.upload) for name in by_folder[()]}) < len(by_folder[()]):
         return {}
-    return {parts: reading for parts, reading in found.items() if len(parts) == 1}
+    return {parts: name for parts, name in found.items() if len(parts) == 1}

@@ -2,16 +2,13 @@
 
 from pathlib import Path
 
-import sqlalchemy as sql
-
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading.classroom import open_classroom, require_course
 from mlnotes.grading.names import lesson_called
 from mlnotes.grading.publish.pages import publish
-from mlnotes.grading.record import ledger
-from mlnotes.grading.record.gradebook import GRADES
-from mlnotes.grading.record.ledger import RUNS
-from mlnotes.grading.record.rows import GRADED, HELD, REVIEW, WAITING, GradeRow, grade_rows
+from mlnotes.grading.record import review
+from mlnotes.grading.record.rows import GradeRow, grade_rows
+from mlnotes.grading.record.status import HELD, Status
 from mlnotes.grading.wording import counted, format_score
 
 
@@ -21,32 +18,31 @@ def accept(course: Path, students: list[str], lesson: str | None) -> bool:
     Returns whether each student named now has a final score.
     """
     require_course(course)
-    with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
-        rows = [row for row in grade_rows(classroom, db) if row.counts]
+    with open_classroom(course) as classroom:
+        rows = [row for row in grade_rows(classroom) if row.counts]
         if lesson is not None:
             name = lesson_called(lesson, sorted({row.lesson for row in rows if row.lesson}))
             rows = [row for row in rows if row.lesson == name]
         chosen = [row for who in students for row in _rows_of(who, rows)]
-        chosen = chosen if students else [row for row in rows if row.status == REVIEW]
+        chosen = chosen if students else [row for row in rows if row.status == Status.NEEDS_REVIEW]
         for row in chosen:
             if row.status in HELD:
-                _settle(db, row)
-        db.commit()
-        rows = grade_rows(classroom, db)
-        publish(classroom, db, rows)
+                review.accept(classroom.db, row.file, row.notebook_id)
+        classroom.db.commit()
+        rows = publish(classroom)
     files = {row.file.id for row in chosen}
     after = [row for row in rows if row.file.id in files]
     for row in after:
         final = f"{format_score(row.score)} of {format_score(row.max_score)} is final."
-        said = final if row.status == GRADED else f"not final: {row.status}. {row.note}"
+        said = final if row.final else f"not final: {row.status}. {row.note}"
         print(f"{row.student}, {row.lesson}: {said}")
     if not after:
         print("No score needs review.")
-    if not students and (waiting := sum(row.status == WAITING for row in rows)):
+    if not students and (waiting := sum(row.status == Status.NEEDS_MARKING for row in rows)):
         print(
             f"{counted(waiting, 'notebook')} with marks to give or confirm: mlnotes teach {course}"
         )
-    return not students or all(row.status == GRADED for row in after)
+    return not students or all(row.final for row in after)
 
 
 def _rows_of(who: str, rows: list[GradeRow]) -> list[GradeRow]:
@@ -58,18 +54,10 @@ def _rows_of(who: str, rows: list[GradeRow]) -> list[GradeRow]:
             f"Nobody called {who} has handed this in, and nothing was changed. "
             "Give the id in the student column of grades.csv."
         )
-    held = [row for row in found if row.status == REVIEW] or [r for r in found if r.status in HELD]
+    held = [row for row in found if row.status in HELD]
+    held = [row for row in held if row.status == Status.NEEDS_REVIEW] or held
     if len({row.file.account for row in held}) > 1:
         options = [f"{row.student}: {row.file.account} --lesson {row.lesson}" for row in held]
         heading = f"{who} could be several people, and nothing was changed. Accept one of:"
         raise CourseError("\n  ".join([heading, *options]))
     return held or found
-
-
-def _settle(db: sql.Connection, row: GradeRow) -> None:
-    """Accept the doubts, and confirm the marks given. An answer with no mark still needs one."""
-    run = (RUNS.c.account == row.file.account) & (RUNS.c.key == row.file.key)
-    review = db.scalar(sql.select(RUNS.c.review).where(run)) or {}
-    db.execute(RUNS.update().where(run).values(review=review | {"accepted": True}))
-    marked = (GRADES.c.notebook_id == row.notebook_id) & GRADES.c.manual_score.is_not(None)
-    db.execute(GRADES.update().where(marked).values(needs_manual_grade=False))

@@ -16,8 +16,8 @@ from mlnotes.grading.running.pool import run_all
 
 
 @dataclass
-class CheckedNotebook:
-    """One file's part of the report: a reason for not running it, or else a result."""
+class NotebookReport:
+    """What is printed about one file: a `problem` that kept it from running, or else a result."""
 
     path: Path
     problem: str = ""
@@ -38,24 +38,24 @@ class CheckedNotebook:
 def check_paths(paths: list[Path]) -> bool:
     """Print the score of each notebook, or of those in each folder. True if all have passed."""
     paths = [meant for path in paths for meant in meant_by(path)]
-    sheets = {str(path): CheckedNotebook(path) for path in find_notebooks(paths)}
+    reports = {str(path): NotebookReport(path) for path in find_notebooks(paths)}
     named = {path.resolve() for path in paths}
-    unprinted = list(sheets.values())
+    unprinted = list(reports.values())
 
     def print_those_ready() -> None:
         while unprinted and (unprinted[0].result or unprinted[0].problem):
-            print("\n".join(lines(unprinted.pop(0))), end="\n\n", flush=True)
+            print("\n".join(report_lines(unprinted.pop(0))), end="\n\n", flush=True)
 
-    for result in run_all(jobs(sheets, named), Limits(), confined=False):
-        sheets[result.key].result = result
+    for result in run_all(jobs(reports, named), Limits(), confined=False):
+        reports[result.key].result = result
         print_those_ready()
     print_those_ready()
 
-    counted = [sheet for sheet in sheets.values() if sheet.counts]
+    counted = [report for report in reports.values() if report.counts]
     if not counted:
         raise CourseError("None of these notebooks is a lesson. `mlnotes start` copies them in.")
-    print(total(counted))
-    return all(sheet.passed for sheet in counted)
+    print(total_text(counted))
+    return all(report.passed for report in counted)
 
 
 def find_notebooks(paths: list[Path]) -> list[Path]:
@@ -72,22 +72,22 @@ def find_notebooks(paths: list[Path]) -> list[Path]:
     return list(found.values())
 
 
-def jobs(sheets: Mapping[str, CheckedNotebook], named: set[Path]) -> Iterator[Job]:
-    """A job for each lesson, to run in its own folder. Any other sheet is given its problem."""
+def jobs(reports: Mapping[str, NotebookReport], named: set[Path]) -> Iterator[Job]:
+    """A job for each lesson, to run in its own folder. Any other file is given a problem."""
     lessons = editions()
-    for key, sheet in sheets.items():
+    for key, report in reports.items():
         try:
-            notebook = read_file(sheet.path)
+            notebook = read_file(report.path)
         except Unreadable as error:
-            sheet.problem = str(error)
+            report.problem = str(error)
             continue
-        if (name := lesson_of(sheet.path, notebook, lessons)) is None:
-            sheet.problem = "It is not one of the course's lessons."
-            sheet.counts = sheet.path.resolve() in named
+        if (name := lesson_of(report.path, notebook, lessons)) is None:
+            report.problem = "It is not one of the course's lessons."
+            report.counts = report.path.resolve() in named
             continue
         rebuilt = rebuild(notebook, lessons[name])
-        sheet.notes, sheet.written = rebuilt.notes, marked_by_a_person(rebuilt.notebook)
-        yield Job(key, rebuilt.notebook, folder=sheet.path.parent, added=rebuilt.added)
+        report.notes, report.written = rebuilt.notes, marked_by_a_person(rebuilt.notebook)
+        yield Job(key, rebuilt.notebook, folder=report.path.parent, added=rebuilt.added)
 
 
 def marked_by_a_person(notebook: NotebookNode) -> dict[str, float]:
@@ -98,40 +98,42 @@ def marked_by_a_person(notebook: NotebookNode) -> dict[str, float]:
     }
 
 
-def lines(sheet: CheckedNotebook) -> Iterator[str]:
-    if sheet.result is None:
-        yield f"{sheet.path}: not checked. {sheet.problem}"
+def report_lines(report: NotebookReport) -> Iterator[str]:
+    if report.result is None:
+        yield f"{report.path}: not checked. {report.problem}"
         return
-    yield f"{sheet.path}: {score(list(sheet.cells.values()))}"
-    cells = {name.removeprefix("check_"): cell for name, cell in sheet.cells.items()}
-    width = max(map(len, [*cells, *sheet.written]), default=0)
+    yield f"{report.path}: {score_text(list(report.cells.values()))}"
+    cells = {name.removeprefix("check_"): cell for name, cell in report.cells.items()}
+    width = max(map(len, [*cells, *report.written]), default=0)
     for name, cell in cells.items():
         sign = "✓" if cell.passed else "○" if cell.mistake == "not_started" else "✗"
-        reason = "" if cell.passed else headline(name, cell.text)
+        reason = "" if cell.passed else first_line(name, cell.text)
         yield f"  {sign} {name:{width}}  {cell.points:g}/{cell.max_points:g}  {reason}".rstrip()
-    for name, points in sheet.written.items():
+    for name, points in report.written.items():
         yield f"    {name:{width}}  ?/{points:g}  marked by a person"
-    if trouble := sheet.result.trouble:
+    if trouble := report.result.trouble:
         yield f"  Note: {trouble}."
-    yield from (f"  Note: {note}" for note in sheet.notes)
+    yield from (f"  Note: {note}" for note in report.notes)
 
 
-def headline(name: str, text: str) -> str:
+def first_line(name: str, text: str) -> str:
     """The first line of an explanation, without the sign and the name that the row already has."""
     return text.partition("\n")[0].lstrip("✓✗○ ").removeprefix(f"{name}: ")
 
 
-def score(cells: list[CellResult]) -> str:
+def score_text(cells: list[CellResult]) -> str:
     """In points, as a grader counts, and in exercises, as the table of progress does."""
     earned, most = sum(c.points for c in cells), sum(c.max_points for c in cells)
     passed = sum(cell.passed for cell in cells)
     return f"{earned:g} of {most:g} points, {passed} of {len(cells)} exercises passed"
 
 
-def total(sheets: list[CheckedNotebook]) -> str:
-    summary = f"Total: {score([cell for sheet in sheets for cell in sheet.cells.values()])}."
-    if by_hand := sum(points for sheet in sheets for points in sheet.written.values()):
+def total_text(reports: list[NotebookReport]) -> str:
+    summary = (
+        f"Total: {score_text([cell for report in reports for cell in report.cells.values()])}."
+    )
+    if by_hand := sum(points for report in reports for points in report.written.values()):
         summary += f" Another {by_hand:g} are given by a person."
-    if unchecked := [sheet.path.name for sheet in sheets if sheet.problem]:
+    if unchecked := [report.path.name for report in reports if report.problem]:
         summary += f" Not checked: {', '.join(unchecked)}."
     return summary

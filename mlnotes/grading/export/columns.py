@@ -3,11 +3,14 @@
 import re
 import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading.assignments import Assignment
-from mlnotes.grading.lms.sheets import GradeColumn
+from mlnotes.grading.lms.sheets import GradeColumn, SheetRow
 from mlnotes.grading.names import tokens
+from mlnotes.grading.publish.titles import Titles
+from mlnotes.grading.record.rows import GradeRow
 
 # What a title may hold beside the lesson's name: "HW 2", "(15 points)", Canvas's own "(4711)".
 ASIDE = re.compile(r"\(\d+\)$|\b\d+ ?(points|pts|marks)\b", re.IGNORECASE)
@@ -16,7 +19,10 @@ LESSON_NUMBER = re.compile(r"\b(?:lesson|mlnotes) (\d+)\b")
 
 
 def names_lesson(title: str, lesson: str, heading: str = "") -> bool:
-    """Whether a title says this lesson and no more, as "Lesson 3" and "HW: Gradient descent" do."""
+    """Whether a title says this lesson and no more, as "Lesson 3" and "HW: Gradient descent" do.
+
+    The lesson's topic is taken from its name, or from the `heading` of its notebook.
+    """
     said = _plain(ASIDE.sub("", title))
     if _squeezed(said) == _squeezed(_plain(lesson)):
         return True
@@ -28,7 +34,7 @@ def names_lesson(title: str, lesson: str, heading: str = "") -> bool:
     if number and numbers - {number}:
         return False
     rest = " ".join(LABEL.sub("", said).split())
-    if not rest:
+    if not rest:  # with no topic it needs the lesson's number, and "HW 3" need not be lesson 3
         return numbers == {number} and not re.search(r"\d", LESSON_NUMBER.sub("", said))
     return _squeezed(rest.removeprefix(f"{number} ")) in map(_squeezed, topics)
 
@@ -42,19 +48,19 @@ def _squeezed(text: str) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", text)
 
 
-def targets(
+def for_canvas(
     columns: list[GradeColumn],
     lessons: list[str],
     wanted: str | None,
     course: Mapping[str, Assignment],
-) -> list[tuple[str, GradeColumn]]:
-    """Each of these lessons that has a column, with it. `wanted` is part of a title."""
+) -> dict[str, GradeColumn]:
+    """The column of each of these lessons that has one. `wanted` is part of a title."""
     if not columns:
         raise CourseError("The sheet has no assignment column. Publish one, and download it again.")
     offered = columns if wanted is None else [_called(wanted, columns)]
     if wanted is not None and len(lessons) == 1:
-        return [(lessons[0], offered[0])]
-    headings = dict.fromkeys(lessons, "") | {a.lesson: _heading(a) for a in course.values()}
+        return {lessons[0]: offered[0]}
+    headings = dict.fromkeys(lessons, "") | {a.lesson: Titles(a).title for a in course.values()}
     named = []
     for column in offered:
         meant = [name for name in headings if names_lesson(column.title, name, headings[name])]
@@ -70,7 +76,44 @@ def targets(
         )
     for name in sorted(set(lessons) - dict(named).keys()):
         print(f"{name} is left out: no column is named after it. Use --lesson and --column.")
-    return named
+    return dict(named)
+
+
+def moodle_lesson(matched: dict[str, dict[SheetRow, GradeRow]], files: list[GradeRow]) -> str:
+    """A Moodle worksheet has no title, but its participants' numbers belong to one assignment.
+
+    So it is for the lesson that came with those numbers, a few stray files in that zip aside.
+    """
+    numbered, batches = {}, {}
+    for name, rows in matched.items():
+        same = (t for row, t in rows.items() if (t.student.lms, t.student.id) == ("moodle", row.id))
+        numbered[name] = {(total.lesson, total.student) for total in same}
+        batches[name] = {f.file.batch for f in files if (f.lesson, f.student) in numbered[name]}
+    best, *others = sorted(numbered, key=lambda name: -len(numbered[name]))
+    if numbered[best] and all(
+        2 * len(numbered[name]) < len(numbered[best]) and batches[name] <= batches[best]
+        for name in others
+    ):
+        return best
+    raise CourseError(
+        "Nothing shows which assignment this worksheet is for, so nothing was written. Say so, "
+        f"with {' or '.join(f'--lesson {shlex.quote(name)}' for name in matched if matched[name])}"
+    )
+
+
+def with_maxima(targets: dict[str, GradeColumn], points: float | None) -> dict[str, GradeColumn]:
+    """The same columns, each with a known maximum. `points` replaces the sheet's."""
+    if points and len(targets) > 1:
+        raise CourseError("--points is for one column. Choose it with --lesson.")
+    for lesson, column in targets.items():
+        if not (points or column.maximum):
+            shown = f"'{column.maximum_text}'" if column.maximum_text else "nothing"
+            raise CourseError(
+                f"It is not clear how many points '{column}' is out of: the sheet has {shown} as "
+                "its Points Possible, or maximum grade. Nothing was written. Say how many, with "
+                f"--lesson {shlex.quote(lesson)} --points NUMBER"
+            )
+    return {name: replace(c, maximum=points or c.maximum) for name, c in targets.items()}
 
 
 def _called(wanted: str, columns: list[GradeColumn]) -> GradeColumn:
@@ -83,10 +126,6 @@ def _called(wanted: str, columns: list[GradeColumn]) -> GradeColumn:
     if len(found) != 1:
         raise CourseError(f"--column {wanted} must name one of these: {_titles(columns)}.")
     return found[0]
-
-
-def _heading(assignment: Assignment) -> str:
-    return next((cell.source.strip().partition("\n")[0] for cell in assignment.edition.cells), "")
 
 
 def _titles(columns: list[GradeColumn]) -> str:

@@ -9,13 +9,20 @@ from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from typing import Any
 
+from nbgrader.apps.baseapp import NbGrader
+from nbgrader.converters import GenerateAssignment
+from nbgrader.preprocessors import ClearSolutions
+from nbgrader.utils import capture_log
+from traitlets import import_item
+
+from mlnotes.course.edition import ClearAnswers
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading.classroom import Classroom, open_classroom
 from mlnotes.grading.collect.accounts import fill_in_names
 from mlnotes.grading.commands.grade import grade
 from mlnotes.grading.publish.pages import publish
-from mlnotes.grading.record import gradebook, ledger
-from mlnotes.grading.record.rows import PENDING, grade_rows
+from mlnotes.grading.record import gradebook
+from mlnotes.grading.record.status import Status
 
 
 def press(button: Callable[..., object], course: Path, *arguments: str) -> dict[str, Any]:
@@ -30,55 +37,45 @@ def press(button: Callable[..., object], course: Path, *arguments: str) -> dict[
 
 def prepare(course: Path) -> Classroom:
     """Make the course, and give its gradebook the assignments that are in its source."""
-    with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
+    with open_classroom(course) as classroom:
         for assignment in classroom.assignments.values():
-            gradebook.register(classroom, db, assignment)
-        gradebook.forget_others(classroom, db)
-        fill_in_names(db)
-        db.commit()
+            gradebook.register(classroom, assignment)
+        gradebook.forget_removed_notebooks(classroom)
+        fill_in_names(classroom.db)
+        classroom.db.commit()
     return classroom
 
 
 def autograde(course: Path, lesson: str, account: str) -> None:
-    submitted = Classroom(course).folder("submitted", account, lesson)
+    submitted = Classroom(course).folder("submitted", lesson, account)
     grade(submitted.parents[1], course, only=submitted.parts[-2:])
 
 
 def generate_feedback(course: Path, lesson: str, account: str = "") -> None:
-    with open_classroom(course) as classroom, ledger.open_gradebook(classroom) as db:
-        rows = grade_rows(classroom, db)
-        publish(classroom, db, rows)
+    with open_classroom(course) as classroom:
+        rows = publish(classroom)
     asked = [r for r in rows if r.lesson == lesson and r.counts and account in ("", r.file.account)]
-    if all(row.status == PENDING for row in asked):
+    if all(row.status == Status.NOT_GRADED for row in asked):
         raise CourseError("mlnotes has not graded this as it is now. Press Autograde first.")
     print(f"The pages are in {course / classroom.layout.feedback_directory}.")
 
 
 def generate(course: Path, lesson: str) -> None:
-    """Write the students' copy of each notebook that is fit to be an assignment."""
-    # These take a second, and no other button needs them.
-    from nbgrader.apps.baseapp import NbGrader
-    from nbgrader.converters import GenerateAssignment
-    from nbgrader.preprocessors import ClearSolutions
-    from nbgrader.utils import capture_log
-    from traitlets import import_item
-
-    from mlnotes.course.edition import ClearAnswers
-
-    classroom = prepare(course)  # once there are submissions, nbgrader refuses any unknown cell
-    fit = {a.notebook for a in classroom.assignments.values() if a.lesson == lesson}
-    if not fit:
-        source = classroom.folder("source", ".", lesson)
+    """Write the students' copy of each notebook that can be used as an assignment."""
+    classroom = prepare(course)  # nbgrader refuses a cell that the gradebook does not have
+    usable = {a.notebook for a in classroom.notebooks_of(lesson).values()}
+    if not usable:
+        source = classroom.folder("source", lesson)
         raise CourseError(f"{source} has no notebook that can be handed out.")
 
     class Generate(GenerateAssignment):
         def init_notebooks(self) -> None:
             super().init_notebooks()
             for paths in self.assignments.values():
-                paths[:] = [path for path in paths if Path(path).stem in fit]
+                paths[:] = [path for path in paths if Path(path).stem in usable]
 
         def _clean_old_notebooks(self, *_: str) -> None:
-            """`prepare` has done this, and has kept those that somebody handed in."""
+            """Do nothing: `prepare` has dropped the old notebooks that nobody handed in."""
 
     with chdir(course):  # nbgrader reads the course's settings there, and then the user's
         (settings := NbGrader()).load_config_file()

@@ -23,14 +23,14 @@ from tornado import web
 
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.formgrader import buttons
-from mlnotes.grading.record import ledger
-from mlnotes.grading.record.rows import REVIEW, grade_rows
+from mlnotes.grading.record.rows import grade_rows
+from mlnotes.grading.record.status import Status
 
-FILES = Path(__file__).parent / "templates"
+TEMPLATES = Path(__file__).parent / "templates"
 PAGES = jinja2.Environment(  # ours come first, and extend nbgrader's as "stock/NAME"
     loader=jinja2.ChoiceLoader(
         [
-            jinja2.FileSystemLoader([FILES, handlers.template_path]),
+            jinja2.FileSystemLoader([TEMPLATES, handlers.template_path]),
             jinja2.PrefixLoader({"stock": jinja2.FileSystemLoader(handlers.template_path)}),
         ]
     )
@@ -41,14 +41,14 @@ BUTTONS = {
     apihandlers.GenerateAllFeedbackHandler: buttons.generate_feedback,
     apihandlers.GenerateFeedbackHandler: buttons.generate_feedback,
 }
-EXCHANGE = (
+EXCHANGE = (  # nbgrader's own way to hand out and collect work, which the LMS replaces
     apihandlers.ReleaseHandler,
     apihandlers.UnReleaseHandler,
     apihandlers.CollectHandler,
     apihandlers.ReleaseAllFeedbackHandler,
     apihandlers.ReleaseFeedbackHandler,
 )
-WITH_STATUS = (
+SUBMISSION_QUERIES = (
     "get_submission",
     "get_submissions",
     "get_notebook_submissions",
@@ -71,20 +71,19 @@ class FormgraderAPI(NbGraderAPI):
     @cached_property
     def held(self) -> set[str]:
         """The ids of the notebooks that need review, and of their submissions."""
-        classroom = Classroom(Path(self.coursedir.root))
-        with ledger.open_gradebook(classroom) as db:
-            ids = [row.notebook_id for row in grade_rows(classroom, db) if row.status == REVIEW]
+        with Classroom(Path(self.coursedir.root)).connected() as classroom:
+            ids = [r.notebook_id for r in grade_rows(classroom) if r.status == Status.NEEDS_REVIEW]
             owners = sql.select(SubmittedNotebook.assignment_id)
-            return {*ids, *db.scalars(owners.where(SubmittedNotebook.id.in_(ids)))}
+            return {*ids, *classroom.db.scalars(owners.where(SubmittedNotebook.id.in_(ids)))}
 
 
 def _with_holds(fetch: Callable[..., Any]) -> Callable[..., Any]:
-    """The same rows, but one that is held needs a person, and is not called graded."""
+    """Wrap a query, so that a score that is held for review shows as needing a manual grade."""
 
-    def fetch_with_holds(tables: FormgraderAPI, *arguments: Any, **options: Any) -> Any:
-        found = fetch(tables, *arguments, **options)
+    def fetch_with_holds(api: FormgraderAPI, *arguments: Any, **options: Any) -> Any:
+        found = fetch(api, *arguments, **options)
         for row in found if isinstance(found, list) else [found]:
-            if row and row["id"] in tables.held:
+            if row and row["id"] in api.held:
                 row["needs_manual_grade"] = True
         return found
 
@@ -99,22 +98,22 @@ class Button(base.BaseApiHandler):
 
     @web.authenticated
     async def post(self, *arguments: str) -> None:
-        work = ONE_AT_A_TIME.submit(_apart, *self.press, *arguments)
+        work = ONE_AT_A_TIME.submit(_in_a_new_process, *self.press, *arguments)
         self.write(json.dumps(await asyncio.wrap_future(work)))
 
 
-def _apart(*arguments: Any) -> dict[str, Any]:
+def _in_a_new_process(*arguments: Any) -> dict[str, Any]:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
         return process.submit(buttons.press, *arguments).result()
 
 
 @web.authenticated
 def _front_page(handler: base.BaseHandler) -> None:
-    """nbgrader's would run the settings of any folder that a link names, even a student's."""
+    """Replaces a page that runs the nbgrader_config.py of any folder named in its address."""
     handler.redirect(f"{handler.base_url}/formgrader/manage_assignments")
 
 
-def _forget_marks(handler: base.BaseHandler) -> None:
+def _forget_cached_rows(handler: base.BaseHandler) -> None:
     """The grader may change the gradebook between two requests."""
     if gradebook := handler.settings["nbgrader_gradebook"]:
         gradebook.db.rollback()
@@ -123,23 +122,24 @@ def _forget_marks(handler: base.BaseHandler) -> None:
 def adapt(course: Path) -> list[str]:
     """Make the changes, and return the options that the server needs for the rest."""
     base.NbGraderAPI = FormgraderAPI
-    for name in WITH_STATUS:
+    for name in SUBMISSION_QUERIES:
         setattr(FormgraderAPI, name, _with_holds(getattr(NbGraderAPI, name)))
     base.BaseHandler.render = lambda _, name, **values: PAGES.get_template(name).render(values)
-    base.BaseHandler.on_finish = _forget_marks
+    base.BaseHandler.on_finish = _forget_cached_rows
     apihandlers.default_handlers[:] = [
         (url, Button, dict(button=BUTTONS[kind], course=course)) if kind in BUTTONS else (url, kind)
         for url, kind in apihandlers.default_handlers
         if kind not in EXCHANGE
     ]
     handlers.FormgraderHandler.get = _front_page
-    # Each request would complain of the exchange's folder.
+    # Otherwise every request logs that the exchange's folder is missing.
     logging.getLogger("ServerApp").addFilter(lambda line: "Unwritable dir" not in str(line.msg))
-    # labconfig/ there turns off the same tools in JupyterLab. Validate runs a notebook unconfined.
-    paths = [str(FILES), os.environ.get("JUPYTER_CONFIG_PATH")]
+    # Turn off the exchange's tabs, and Validate, which runs a notebook unconfined. In the browser,
+    # templates/labconfig does that; on the server, the options below do.
+    paths = [str(TEMPLATES), os.environ.get("JUPYTER_CONFIG_PATH")]
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, paths))
     unused = ("assignment_list", "course_list", "validate_assignment")
     return [
-        f"--HTMLExporter.template_file={FILES / 'notebook.html.j2'}",
+        f"--HTMLExporter.template_file={TEMPLATES / 'notebook.html.j2'}",
         *(f"--ServerApp.jpserver_extensions=nbgrader.server_extensions.{x}=False" for x in unused),
     ]

@@ -1,27 +1,28 @@
-"""Read the names that Canvas gives to files. Some can be read in more than one way.
+"""Canvas: how it names a downloaded submission, and its gradebook's CSV.
 
 An assignment's file is NAME_[LATE_]USER_UPLOAD_FILE, and a quiz's NAMEUSER_question_N_UPLOAD_FILE.
-A name may end in a number, as a group's often does, and the student's FILE may start with one.
+NAME may end in a number, as a group's often does, and the student's FILE may start with one. So
+team_14_4107_880004_hw.ipynb can be parsed in two ways: as user 14's, or as user 4107's.
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from statistics import median
 
 from mlnotes.grading.lms.sheets import GradeColumn, GradeSheet, SheetRow, plain_heading
-from mlnotes.grading.names import likeness
+from mlnotes.grading.names import WHOLE_NAME, likeness
 from mlnotes.grading.tables import Table, number
 
-ANON = "anon_"
-GROUPS = ("team", "group")  # nobody's whole name, whatever a course has on record
+GROUP_WORDS = ("team", "group")  # never a person's whole name, whatever a course has on record
 NUMBER = r"[1-9][0-9]{0,17}"
-LETTER = r"(?>[^\0-\x7f] ?|[\w'-])"  # marks too; the space stands for an invisible joiner
-NAME = rf"(?:(?!_\d+_(?!question_)){LETTER})*?"  # Canvas takes any _NUMBER_ out of a name
+# Any character outside ASCII can be in a name. An invisible joiner after one has become a space.
+LETTER = r"(?>[^\0-\x7f] ?|[\w'-])"
+QUIZ_NAME = rf"(?:(?!_\d+_(?!question_)){LETTER})*?"  # Canvas takes any _NUMBER_ out of it
 UPLOAD = rf"_(?:(?P<upload>{NUMBER})_.+|text\.html|link\.html)"
-ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<id>{ANON}[A-Za-z0-9]{{5}}){UPLOAD}")
-QUIZ = re.compile(rf"({NAME})({NUMBER})_question_\d+_({NUMBER})_.+")
+ANONYMOUS = re.compile(rf"(?P<late>LATE_)?(?P<id>anon_[A-Za-z0-9]{{5}}){UPLOAD}")
+QUIZ = re.compile(rf"({QUIZ_NAME})({NUMBER})_question_\d+_({NUMBER})_.+")
 AFTER_NAME = re.compile(rf"_(?P<late>LATE_|late_)?(?P<id>{NUMBER}){UPLOAD}")
 ANY_NAME = re.compile(rf"{LETTER}*")
 ASSIGNMENT_HEADING = re.compile(r".*\(\d+\)", re.DOTALL)  # "Title (id)"
@@ -29,7 +30,7 @@ ASSIGNMENT_HEADING = re.compile(r".*\(\d+\)", re.DOTALL)  # "Title (id)"
 
 @dataclass(frozen=True, slots=True)
 class ParsedName:
-    """One way to read a file's name. Canvas numbers every upload, in the order that they came."""
+    """One way to parse a file's name. Canvas numbers every upload, in the order that they came."""
 
     name: str
     id: str
@@ -39,80 +40,80 @@ class ParsedName:
 
     @property
     def plausible(self) -> bool:
-        """Any Canvas has more uploads than users. A text entry has no upload."""
+        """Every Canvas site has more uploads than users. An answer typed in has no upload."""
         return not 0 < self.upload <= int(self.id)
 
 
-def readings(file: str) -> list[ParsedName]:
-    """Every reading, from the shortest name to the longest; none if Canvas did not name it."""
+def parse_name(file: str) -> list[ParsedName]:
+    """Every way to parse a file's name, shortest NAME first; none if Canvas did not name it."""
     if match := ANONYMOUS.fullmatch(file):
-        return [_reading("", match)]
+        return [_parsed("", match)]
     if "_question_" in file and (match := QUIZ.fullmatch(file)):
         name, digits, upload = match.groups()
         cuts = (cut for cut, digit in enumerate(digits) if digit != "0")
-        return [
-            ParsedName(name + digits[:cut], digits[cut:], int(upload), quiz=True) for cut in cuts
-        ]
+        return [ParsedName(name + digits[:at], digits[at:], int(upload), quiz=True) for at in cuts]
     found: list[ParsedName] = []
-    for mark in re.finditer("_", file[:300]):
-        name = file[: mark.start()]
+    for underscore in re.finditer("_", file[:300]):
+        name = file[: underscore.start()]
         if found and (found[-1].late or name != f"{found[-1].name}_{found[-1].id}"):
-            break
-        if (match := AFTER_NAME.fullmatch(file, mark.start())) and ANY_NAME.fullmatch(name):
-            found.append(_reading(name, match))
+            break  # a longer NAME can only be the last one with its number added
+        if (match := AFTER_NAME.fullmatch(file, len(name))) and ANY_NAME.fullmatch(name):
+            found.append(_parsed(name, match))
     return found
 
 
-def _reading(name: str, match: re.Match[str]) -> ParsedName:
+def _parsed(name: str, match: re.Match[str]) -> ParsedName:
     return ParsedName(name, match["id"], int(match["upload"] or 0), bool(match["late"]))
 
 
 def likeliest(files: Collection[str], known: Mapping[str, str]) -> dict[str, ParsedName]:
-    """A reading for each file that has any, by the whole batch and the `known` names by id.
+    """The best way to parse each of Canvas's files, given the others and the `known` names by id.
 
-    This files the work. Whose cell it goes in is decided by `export`, which has the class list.
+    This only decides where the work is filed. `export` has the class list, and parses again.
     """
-    options = {file: found for file in files if (found := readings(file))}
+    options = {file: found for file in files if (found := parse_name(file))}
     sure = [found[0] for found in options.values() if len(found) == 1]
-    names = {**known, **{reading.id: reading.name for reading in sure}}
-    sizes = [len(str(reading.upload)) for reading in sure if reading.upload]
-    usual_size = median(sizes) if sizes else 0
-    uploads = Counter(reading.upload for found in options.values() for reading in found)
-    stems = Counter(
-        name for name, _ in {(found[0].name, found[0].id) for found in options.values()}
-    )
+    names = {**known, **{parsed.id: parsed.name for parsed in sure}}
+    lengths = [len(str(parsed.upload)) for parsed in sure if parsed.upload]
+    usual_length = median(lengths) if lengths else 0
+    uploads = Counter(parsed.upload for found in options.values() for parsed in found)
+    ids_named = Counter(name for name, _ in {(f[0].name, f[0].id) for f in options.values()})
 
-    def belongs(reading: ParsedName) -> int:
-        """1 if its id is known under its name, and -1 if under another."""
-        if reading.id not in names or reading.name in GROUPS:
-            return 0
-        return 1 if likeness(reading.name, names[reading.id]) == 2 else -1
+    def name_fits(parsed: ParsedName) -> bool | None:
+        """Whether its id is known under its name or under another. None if it is not known."""
+        if parsed.id not in names or parsed.name in GROUP_WORDS:
+            return None
+        return likeness(parsed.name, names[parsed.id]) == WHOLE_NAME
 
-    def evidence(reading: ParsedName, first: ParsedName) -> tuple[object, ...]:
-        if reading.quiz:
-            return (belongs(reading) == 1,)
-        numbered = len(first.id) < 4 and (stems[first.name] > 1 or len(stems) == 1)  # team_14
+    def evidence(parsed: ParsedName, shortest: ParsedName) -> tuple[object, ...]:
+        """What speaks for it, strongest sign first. A tie goes to the shortest NAME."""
+        if parsed.quiz:
+            return (name_fits(parsed) is True,)
+        longer, upload = parsed is not shortest, parsed.upload
+        like_team_14 = len(shortest.id) < 4 and (
+            ids_named[shortest.name] > 1 or len(ids_named) == 1
+        )
         return (
-            belongs(reading) == 1,
-            not reading.upload or uploads[reading.upload] == 1,
-            -abs(len(str(reading.upload)) - usual_size) if usual_size and reading.upload else 0,
-            reading is first or reading.plausible,
-            belongs(reading) != -1 or reading is not first,
-            reading is not first and numbered,
+            name_fits(parsed) is True,
+            not upload or uploads[upload] == 1,  # no two files have one upload number
+            -abs(len(str(upload)) - usual_length) if usual_length and upload else 0,
+            not longer or parsed.plausible,
+            longer or name_fits(parsed) is not False,
+            longer and like_team_14,
         )
 
     chosen = {
-        file: max(found, key=lambda reading: evidence(reading, found[0])) if found[1:] else found[0]
+        file: max(found, key=lambda parsed: evidence(parsed, found[0])) if found[1:] else found[0]
         for file, found in options.items()
     }
-    sharing = defaultdict(set)
-    for reading in chosen.values():
-        sharing[reading.id].add(reading.name)
-    for file, reading in chosen.items():  # "team2" with 4101 must not be filed under user 24101
-        label = reading.name + reading.id
-        shared = len(sharing[reading.id]) > 1 and belongs(reading) != 1
-        if reading.quiz and (shared or label in known or belongs(reading) == -1):
-            chosen[file] = replace(reading, id=label)
+    # In a quiz, "team2" with the id 4101 looks like "team" with 24101. Where the id may be someone
+    # else's, the name and the digits together stand for it.
+    names_with = Counter(id for id, _ in {(parsed.id, parsed.name) for parsed in chosen.values()})
+    for file, parsed in chosen.items():
+        if parsed.quiz:
+            whole, fits = parsed.name + parsed.id, name_fits(parsed)
+            if whole in known or fits is False or (names_with[parsed.id] > 1 and not fits):
+                chosen[file] = replace(parsed, id=whole)
     return chosen
 
 

@@ -7,20 +7,16 @@ student wrote or drew is rendered here, and stored as HTML that is safe.
 import json
 import shlex
 from collections.abc import Set
-from functools import cached_property
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from nbformat import NotebookNode
-
-from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_test, marked_cells
+from mlnotes.grading.assignments import Assignment, Submission, grade_id, is_answer
+from mlnotes.grading.publish.markup import Renderer, safe
 from mlnotes.grading.running.jobs import Result
 
-if TYPE_CHECKING:
-    from mlnotes.grading.publish.markup import Renderer
-
-OURS = {"mlnotes": {"rendered": True}}  # in the metadata; nbgrader's autograde writes here too
+# This metadata tells our notebooks from those that `nbgrader autograde` writes in the same place.
+OURS = {"mlnotes": {"rendered": True}}
 # Nothing is drawn outside this box, and Formgrader's MathJax leaves it alone.
 BOX = '<div class="tex2jax_ignore" style="overflow: auto; contain: paint">{}</div>'
 SAVED = "<p><i>Saved by the student. The cell did not show this when the grader ran it.</i></p>"
@@ -30,33 +26,31 @@ HELD = """<div class="alert alert-warning"><b>The grader held this score for rev
 MOST_OUTPUTS = 100  # of one cell
 
 
-def autograded(rebuilt: NotebookNode, assignment: Assignment, result: Result) -> bytes:
-    """The file's contents."""
-    given = {grade_id(c): c for c in assignment.edition.cells if grade_id(c)}
-    unlabelled = {(c.cell_type, c.source): c for c in assignment.edition.cells if not grade_id(c)}
-    originals = [
-        given.get(grade_id(cell)) or unlabelled.get((cell.cell_type, cell.source))
-        for cell in rebuilt.cells
-    ]
-    added = {index for index, ours in enumerate(originals) if ours is None}
-    marked = marked_cells(rebuilt, added, assignment.unanswered(rebuilt))
-    by_hand = {index for cell, answers in marked if not is_test(cell) for index in answers}
-    work, cells = Work(result), [_held(result.doubts, assignment)] if result.doubts else []
-    for index, (cell, ours) in enumerate(zip(rebuilt.cells, originals)):
-        saved: dict[str, Any] = dict(
+def autograded(work: Submission, result: Result) -> bytes:
+    """The contents of the file in autograded/."""
+    assignment, renderer = work.assignment, Renderer()
+    given = {grade_id(c) or (c.cell_type, c.source): c for c in assignment.edition.cells}
+    cells = [_held(result.doubts, assignment)] if result.doubts else []
+    for index, cell in enumerate(work.notebook.cells):
+        original = given.get(grade_id(cell)) or given.get((cell.cell_type, cell.source))
+        shown: dict[str, Any] = dict(
             cell_type=cell.cell_type,
             id=cell.id if grade_id(cell) else f"added-{index}",
-            metadata=ours.metadata if ours else {"tags": ["added"]},
+            metadata=original.metadata if original else {"tags": ["added"]},
             source=cell.source,
         )
         if cell.cell_type == "code":
-            saved.update(execution_count=None, outputs=work.outputs(index, cell, index in by_hand))
-        elif not ours or is_answer(ours) or cell.source != ours.source:
-            saved.update(cell_type="markdown", source=work.text(cell))
-        elif "attachments" in ours:
-            saved["attachments"] = ours.attachments
-        cells.append(saved)
-    notebook = dict(cells=cells, metadata=rebuilt.metadata | OURS, nbformat=4, nbformat_minor=5)
+            shown.update(execution_count=None, outputs=_outputs(work, index, result, renderer))
+        elif original and not is_answer(original) and cell.source == original.source:
+            if "attachments" in original:
+                shown["attachments"] = original.attachments
+        elif cell.cell_type == "raw":
+            shown.update(cell_type="markdown", source=boxed(renderer.text(cell.source)))
+        else:
+            shown["source"] = boxed(renderer.markdown(cell.source, cell.get("attachments")))
+        cells.append(shown)
+    metadata = work.notebook.metadata | OURS
+    notebook = dict(cells=cells, metadata=metadata, nbformat=4, nbformat_minor=5)
     return json.dumps(notebook, ensure_ascii=False).encode("utf-8", "replace")
 
 
@@ -67,39 +61,23 @@ def _held(doubts: tuple[str, ...], assignment: Assignment) -> dict[str, Any]:
     return dict(cell_type="markdown", id="mlnotes-held", metadata={}, source=boxed(html))
 
 
-class Work:
-    """The student's part of one notebook."""
-
-    def __init__(self, result: Result) -> None:
-        self.result = result
-
-    @cached_property
-    def renderer(self) -> "Renderer":
-        from mlnotes.grading.publish.markup import Renderer  # most lessons have nothing to render
-
-        return Renderer()
-
-    def text(self, cell: NotebookNode) -> str:
-        if cell.cell_type == "raw":
-            return boxed(self.renderer.text(cell.source))
-        return boxed(self.renderer.markdown(cell.source, cell.get("attachments")))
-
-    def outputs(self, index: int, cell: NotebookNode, by_hand: bool) -> list[dict[str, Any]]:
-        test = self.result.cells.get(grade_id(cell))
-        if test and not test.passed:
-            return [dict(output_type="error", ename="Failed", evalue="", traceback=[test.text])]
-        text = test.text if test else self.result.outputs.get(index)
-        printed = [dict(output_type="stream", name="stdout", text=text)] if text else []
-        displays = self.result.displays.get(index, [])
-        shown = [self.renderer.output(bundle) for bundle in displays[:MOST_OUTPUTS]]
-        if by_hand and not any(map(_is_rich, displays)):
-            saved = [output.get("data") for output in cell.outputs]
-            if saved := list(filter(_is_rich, saved))[:MOST_OUTPUTS]:
-                shown.append(SAVED + "".join(map(self.renderer.output, saved)))
-        return printed + [
-            dict(output_type="display_data", metadata={}, data={"text/html": boxed(html)})
-            for html in shown
-        ]
+def _outputs(work: Submission, index: int, result: Result, renderer: Renderer) -> list[Any]:
+    """What a code cell showed when it was run. For a marker, saved figures stand in for none."""
+    cell = work.notebook.cells[index]
+    test = result.cells.get(grade_id(cell))
+    if test and not test.passed:
+        return [dict(output_type="error", ename="Failed", evalue="", traceback=[test.text])]
+    text = test.text if test else result.outputs.get(index)
+    printed = [dict(output_type="stream", name="stdout", text=text)] if text else []
+    displays = result.displays.get(index, [])
+    shown = [renderer.output(bundle) for bundle in displays[:MOST_OUTPUTS]]
+    if index in work.marked_by_hand and not any(map(_is_rich, displays)):
+        saved = [output.data for output in cell.outputs if _is_rich(output.get("data"))]
+        shown += [SAVED + "".join(map(renderer.output, saved[:MOST_OUTPUTS]))] if saved else []
+    return printed + [
+        dict(output_type="display_data", metadata={}, data={"text/html": boxed(html)})
+        for html in shown
+    ]
 
 
 def _is_rich(bundle: Any) -> bool:
@@ -114,12 +92,10 @@ def boxed(html: str) -> str:
 
 
 def rendered_cells(path: Path, wanted: Set[str]) -> dict[str, tuple[str, str]]:
-    """The type of each wanted cell, and its text or its outputs as HTML, by grade id or else id.
+    """Read back the wanted cells, by grade id or else id: each one's type, and its HTML.
 
-    A file that was not written here gives nothing, since it may hold hidden tests.
+    A file that `autograded` did not write gives nothing, since it may hold hidden tests.
     """
-    from mlnotes.grading.publish.markup import safe
-
     try:
         notebook = json.loads(path.read_bytes())
     except (OSError, ValueError):

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import turbohtml
 
+# SLASH stands for the backslash before a bracket, which Markdown needs doubled.
 FORMULA = r"""
       \\\$                                                      # a real dollar sign
     | \$\$ (?P<block>.{1,4000}?) \$\$
@@ -19,13 +20,14 @@ FORMULA = r"""
 CODE = r"(?P<code> (?<![`~\\]) (?P<fence>`++|~{3,}+) .{1,20000}? (?<![`~]) (?P=fence) (?![`~]) )"
 IN_MARKDOWN = re.compile(CODE + "|" + FORMULA.replace("SLASH", r"\\\\"), re.S | re.X)
 IN_HTML = re.compile(FORMULA.replace("SLASH", r"\\\\?"), re.S | re.X)
-STAND_IN = re.compile("QFORMULA[0-9]+Q")  # a word, which Markdown passes on even in an address
+STAND_IN = re.compile("QFORMULA[0-9]+Q")  # only letters, so that Markdown leaves it alone
 
-# A macro can grow without end, and "50% of x" would lose its end as a comment.
+# Shown as typed: macros, which can expand without end, and a bare %, which starts a TeX comment.
 REFUSED = re.compile(r"\\(def|newcommand|newenvironment|DeclareMathOperator)(?![a-z])|(?<!\\)%")
-ROWS = re.compile(r"(?<=begin|..end)\{(align|aligned|eqnarray|gather|gathered|multline)\*?\}")
-PARTS = dict(mfrac=2, mroot=2, msub=2, msup=2, mover=2, munder=2, msubsup=3, munderover=3)
-STYLES = {  # attributes that browsers no longer read
+MULTILINE = re.compile(r"(?<=begin|..end)\{(align|aligned|eqnarray|gather|gathered|multline)\*?\}")
+# How many children these elements need. The converter gives fewer for a formula that is cut short.
+CHILDREN = dict(mfrac=2, mroot=2, msub=2, msup=2, mover=2, munder=2, msubsup=3, munderover=3)
+STYLES = {  # CSS for the MathML attributes that browsers ignore
     ("columnalign", "left"): "text-align: left; justify-items: start",
     ("columnalign", "right"): "text-align: right; justify-items: end",
     ("mathvariant", "bold"): "font-weight: bold",
@@ -36,7 +38,7 @@ STYLES = {  # attributes that browsers no longer read
 
 
 def protect(markdown: str) -> tuple[str, Callable[[str], str]]:
-    """The text without its formulas, whose `*` and `_` are no Markdown, and a way to undo that."""
+    """Hide the formulas, whose `*` and `_` are not emphasis. The function puts them back."""
     formulas: dict[str, str] = {}
 
     def take_out(found: re.Match[str]) -> str:
@@ -83,9 +85,9 @@ def _mathml(tex: str, display: str) -> str:
         raise ValueError(tex)
     if r"\\" in tex and r"\begin" not in tex:
         tex = rf"\begin{{matrix}}{tex}\end{{matrix}}"
-    math = convert_to_element(ROWS.sub("{align*}", tex), display=display)
+    math = convert_to_element(MULTILINE.sub("{align*}", tex), display=display)
     for element in math.iter():
-        if len(element) != PARTS.get(element.tag, len(element)):
+        if len(element) != CHILDREN.get(element.tag, len(element)):
             raise ValueError(tex)
         element.text = unescape(element.text or "")
         if styles := [STYLES[pair] for pair in element.items() if pair in STYLES]:

@@ -26,7 +26,7 @@ ALL_PICTURES = 30_000_000  # characters of base64 in one notebook
 PICTURES = ("image/svg+xml", "image/png", "image/jpeg", "image/gif", "image/webp")
 EMBEDDED = re.compile(f"data:({'|'.join(map(re.escape, PICTURES))});base64,([A-Za-z0-9+/=]+)")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
-MARKDOWN = mistune.create_markdown(  # the sanitiser judges its tags and addresses
+MARKDOWN = mistune.create_markdown(  # it lets everything through, for the sanitiser to judge
     renderer=mistune.HTMLRenderer(escape=False, allow_harmful_protocols=True),
     plugins=["strikethrough", "table", "url"],
 )
@@ -42,7 +42,7 @@ ATTRIBUTES = """align alt color colspan href open rowspan src start style title 
 STYLES = "border color font-style font-weight justify-items text-align text-decoration"
 
 
-def _address(tag: str, attribute: str, value: str) -> str | None:
+def _safe_address(tag: str, attribute: str, value: str) -> str | None:
     """A picture must be in the page itself, and a link must lead out of it."""
     if attribute == "src":
         return value if tag == "img" and EMBEDDED.fullmatch(value) else None
@@ -51,28 +51,30 @@ def _address(tag: str, attribute: str, value: str) -> str | None:
     return value
 
 
-WRITTEN = Policy(  # any other tag is shown as it was typed, since it may be meant as text
+# For what a person typed. A tag that is not allowed is shown as text, which it may be meant as.
+FOR_TYPED = Policy(
     tags=frozenset(TAGS.split()),
     attributes={"*": frozenset(ATTRIBUTES.split())},
     css_properties=frozenset(STYLES.split()),
     url_schemes=frozenset({"http", "https", "mailto", "data"}),
-    attribute_filter=_address,
+    attribute_filter=_safe_address,
     set_attributes={"a": {"target": "_blank", "rel": "noopener noreferrer"}},
 )
-GENERATED = replace(
-    WRITTEN,
+# For what a program made, such as a pandas table. A tag that is not allowed is dropped.
+FOR_GENERATED = replace(
+    FOR_TYPED,
     on_disallowed_tag=OnDisallowed.STRIP,
     remove_with_content=frozenset({"script", "style", "svg", "title"}),
 )
 
 
 def safe(html: str) -> str:
-    """HTML that was rendered earlier and has been on disk since."""
-    return sanitize(html, GENERATED)
+    """Sanitise HTML again that was rendered earlier, since the file may have been changed."""
+    return sanitize(html, FOR_GENERATED)
 
 
 class Renderer:
-    """Renders the parts of one notebook, until they have used up its room."""
+    """Renders the parts of one notebook, up to its limits on text and on pictures."""
 
     def __init__(self) -> None:
         self.text_room, self.picture_room = ALL_TEXT, ALL_PICTURES
@@ -86,7 +88,7 @@ class Renderer:
             html = restore(str(MARKDOWN(plain)))
         except Exception:  # one odd cell never stops a batch
             html = f"<pre>{escape(source)}</pre>"
-        return self._finish(html, pictures, WRITTEN) + cut
+        return self._finish(html, pictures, FOR_TYPED) + cut
 
     def text(self, text: str) -> str:
         """Text to be shown letter for letter."""
@@ -97,16 +99,16 @@ class Renderer:
         """The richest form of an output that has something to show without its scripts."""
         pictures: dict[str, Any] = {}
         html, cut = self._cut(_detach(_part(bundle, "text/html"), pictures), LONGEST_HTML)
-        html = self._finish(html, pictures, GENERATED)
+        html = self._finish(html, pictures, FOR_GENERATED)
         if "<img" in html or turbohtml.parse_fragment(html).text.strip():
             return html + cut
         if markdown := _part(bundle, "text/markdown"):
             return self.markdown(markdown)
         if latex := _part(bundle, "text/latex"):
             latex, cut = self._cut(latex, LONGEST_MARKDOWN)
-            return self._finish(escape(latex), {}, WRITTEN) + cut
+            return self._finish(escape(latex), {}, FOR_TYPED) + cut
         if _data_address(bundle):
-            return self._finish('<img src="output" alt="A figure">', {"output": bundle}, WRITTEN)
+            return self._finish('<img src="output" alt="A figure">', {"output": bundle}, FOR_TYPED)
         return self.text(_part(bundle, "text/plain") or "[an output that only Jupyter can show]")
 
     def _cut(self, text: str, longest: int) -> tuple[str, str]:
@@ -117,6 +119,7 @@ class Renderer:
         return re.sub("[\ud800-\udfff]", "?", kept), notice if kept != text else ""
 
     def _finish(self, html: str, pictures: dict[str, Any], policy: Policy) -> str:
+        """The HTML with its formulas typeset and its pictures embedded, sanitised."""
         tree = turbohtml.parse_fragment(html)
         typeset(tree)
         addresses = {name: _data_address(bundle) for name, bundle in pictures.items()}
@@ -133,7 +136,7 @@ class Renderer:
 
 
 def _detach(text: str, pictures: dict[str, Any]) -> str:
-    """The text with each picture that is spelled out in it, as Colab does, moved to `pictures`."""
+    """Move each picture that is in the text as base64, as Colab puts it, to `pictures`."""
 
     def move(found: re.Match[str]) -> str:
         name, kind, data = f"embedded-{len(pictures)}", found[1], found[2]

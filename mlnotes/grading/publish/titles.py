@@ -6,21 +6,23 @@ from functools import cached_property
 from textwrap import shorten
 
 from mlnotes.course.cells import without_hidden
-from mlnotes.grading.assignments import Assignment, grade_id, is_answer, is_marked, is_test
+from mlnotes.grading.assignments import Assignment, grade_id, has_points, is_answer, is_test
 
-GENERATED = re.compile(r"cell-[0-9a-f]+\b|[0-9a-f]{8}")  # an id that no person chose
+GENERATED_ID = re.compile(r"cell-[0-9a-f]+\b|[0-9a-f]{8}")
 HEADING = re.compile(r"^ {0,3}#{1,6} +(.+)", re.MULTILINE)
 DEFINED = re.compile(r"^(?:def|class) +(\w+)", re.MULTILINE)
 FENCED = re.compile(r"```.*?```", re.DOTALL)
-DECORATION = re.compile(r"</?[a-zA-Z][^<>]*>|!?\[(?=[^\[\]]*\]\()|\]\([^()]*\)|[*`$#\\]")
+MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>|!?\[(?=[^\[\]]*\]\()|\]\([^()]*\)|[*`$#\\]")
 
 
 class Titles:
-    """The names in one assignment."""
+    """The title of one assignment, and those of its exercises."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.texts = {grade_id(c) for c in assignment.edition.cells if c.cell_type == "markdown"}
+        self.text_cells = {
+            grade_id(c) for c in assignment.edition.cells if c.cell_type == "markdown"
+        }
 
     @cached_property
     def title(self) -> str:
@@ -31,18 +33,24 @@ class Titles:
 
     @cached_property
     def exercises(self) -> dict[str, str]:
-        """A name of its own for each cell with points, by grade id."""
+        """A distinct name for each cell with points, by grade id.
+
+        It is the first that there is of: the cell's id, its answer's id, the functions in that
+        answer, and the question above it. An id that nbgrader generated does not count.
+        """
         names: dict[str, str] = {}
         question = subject = last = ""
         for cell in self.assignment.edition.cells:
             id, text = grade_id(cell), without_hidden(cell.source)
             if is_answer(cell):
                 defined = ", ".join(DEFINED.findall(text)[:3]) if cell.cell_type == "code" else ""
-                subject = _chosen(id) or defined or subject
+                subject = _unless_generated(id) or defined or subject
             elif cell.cell_type == "markdown":
                 question = self._question(text, question)
-            if is_marked(cell):
-                last = _chosen(id) or subject or question or (last if is_test(cell) else "")
+            if has_points(cell):
+                last = (
+                    _unless_generated(id) or subject or question or (last if is_test(cell) else "")
+                )
                 names[id] = last = last or f"Question {len(names) + 1}"
                 question = subject = ""
         times, seen = Counter(names.values()), Counter[str]()
@@ -52,7 +60,7 @@ class Titles:
                 names[id] = f"{name} ({seen[name]} of {times[name]})"
         return names
 
-    def in_words(self, text: str) -> str:
+    def replace_ids(self, text: str) -> str:
         """The text with the exercise's name in place of each generated id."""
         for id, name in self._generated.items():
             text = text.replace(id, f"“{name}”")
@@ -60,11 +68,11 @@ class Titles:
 
     @cached_property
     def _generated(self) -> dict[str, str]:
-        """An answer goes by the name of the next cell with points."""
+        """The name for each generated id, longest id first. An answer is named after its test."""
         names, name = {}, "the last answer"
         for cell in reversed(self.assignment.edition.cells):
             name = self.exercises.get(id := grade_id(cell), name)
-            if (is_marked(cell) or is_answer(cell)) and not _chosen(id):
+            if (has_points(cell) or is_answer(cell)) and not _unless_generated(id):
                 names[id] = name
         return dict(sorted(names.items(), key=lambda pair: -len(pair[0])))
 
@@ -75,9 +83,9 @@ class Titles:
         return _plain(headings[-1]) if headings else so_far or _plain(HEADING.sub("", text))
 
 
-def _chosen(id: str) -> str:
-    return "" if GENERATED.search(id) else id.removeprefix("check_")
+def _unless_generated(id: str) -> str:
+    return "" if GENERATED_ID.search(id) else id.removeprefix("check_")
 
 
 def _plain(markdown: str, width: int = 70) -> str:
-    return shorten(DECORATION.sub("", markdown[:2000]), width, placeholder="…")
+    return shorten(MARKUP.sub("", markdown[:2000]), width, placeholder="…")

@@ -1,83 +1,101 @@
 """What nbgrader's gradebook has no place for: who sent which file, and what the checks said.
 
 These tables live in gradebook.db beside nbgrader's own, so that one transaction covers both.
-An `account` is nbgrader's student id, and a `key` is "assignment/notebook".
 """
 
-import contextlib
 import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sql
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil
-from sqlalchemy import JSON, BigInteger, Boolean, Column, Connection, Integer, String, Table, Text
 
+import mlnotes
 from mlnotes.course.lessons import CourseError
-from mlnotes.grading.classroom import Classroom
-from mlnotes.grading.collect.students import Student
+from mlnotes.grading.assignments import digest
+from mlnotes.paths import DATA
 
 TABLES = sql.MetaData()
-PEOPLE = Table(
+STUDENTS = sql.Table(  # a `Student` for each account
     "mlnotes_person",
     TABLES,
-    Column("account", String(128), primary_key=True),
-    *(Column(name, Text) for name in ("student", "name", "lms")),
+    sql.Column("account", sql.String(128), primary_key=True),
+    *(sql.Column(name, sql.Text) for name in ("student", "name", "lms")),
 )
-FILES = Table(
+FILES = sql.Table(  # each row is a `SubmittedFile`
     "mlnotes_file",
     TABLES,
-    Column("id", String(32), primary_key=True),
-    *(Column(name, Text) for name in ("account", "path", "digest", "key", "problem", "note")),
-    *(Column(name, BigInteger) for name in ("attempt", "modified")),
-    *(Column(name, Boolean) for name in ("late", "blank")),
-    Column("batch", Integer),
-    Column("timestamp", sql.DateTime),
+    sql.Column("id", sql.String(32), primary_key=True),
+    *(sql.Column(n, sql.Text) for n in ("account", "path", "digest", "key", "problem", "note")),
+    *(sql.Column(name, sql.BigInteger) for name in ("attempt", "modified")),
+    *(sql.Column(name, sql.Boolean) for name in ("late", "blank")),
+    sql.Column("batch", sql.Integer),
+    sql.Column("timestamp", sql.DateTime),
 )
-RUNS = Table(
+RUNS = sql.Table(  # the last grading of each student's work on each notebook
     "mlnotes_run",
     TABLES,
-    *(Column(name, String(256), primary_key=True) for name in ("account", "key")),
-    *(Column(name, Text) for name in ("file", "stamp", "trouble")),
-    Column("notes", JSON),
-    # By grade id: passed, mistake, text, answers, and a digest of what was marked.
-    Column("cells", JSON),
-    Column("checks", Text),  # a digest of the mlnotes that ran it
-    Column("doubts", JSON),
-    Column("review", JSON),  # see review.py
+    *(sql.Column(name, sql.String(256), primary_key=True) for name in ("account", "key")),
+    sql.Column("file", sql.Text),  # the id of the file that was run
+    sql.Column("stamp", sql.Text),  # the assignment's, at the time
+    sql.Column("trouble", sql.Text),  # limits that it hit, and signs of tampering
+    sql.Column("notes", sql.JSON),  # the repairs that the notebook needed
+    sql.Column("cells", sql.JSON),  # the answer and its result for each cell with points
+    sql.Column("checks", sql.Text),  # `checks_version`, at the time
+    sql.Column("doubts", sql.JSON),  # the reasons to hold the score
+    sql.Column("review", sql.JSON),  # what has been done to settle them: see review.py
 )
-SETTINGS = Table(
+SETTINGS = sql.Table(
     "mlnotes_setting",
     TABLES,
-    Column("name", String(32), primary_key=True),
-    Column("value", JSON),
+    sql.Column("name", sql.String(32), primary_key=True),
+    sql.Column("value", sql.JSON),
 )
+THE_RUN = (RUNS.c.account == sql.bindparam("who")) & (RUNS.c.key == sql.bindparam("what"))
+FIND_RUN, UPDATE_RUN = RUNS.select().where(THE_RUN), RUNS.update().where(THE_RUN)
+
+
+@dataclass(frozen=True, slots=True)
+class Student:
+    """`id` is the LMS's, or else the name of their folder. `lms` is "canvas", "moodle" or ""."""
+
+    id: str
+    name: str
+    lms: str = ""
+
+    def __str__(self) -> str:
+        return self.id if self.name in ("", self.id) else f"{self.name} ({self.id})"
+
+    @property
+    def anonymous(self) -> bool:
+        return self.lms == "canvas" and not self.name and self.id.startswith("anon_")
 
 
 @dataclass(slots=True)
 class SubmittedFile:
-    """One file handed in. `problem` is the status of one that cannot be graded, `note` the cause.
-
-    `batch` counts runs of the grader, and `digest` is empty where there were no bytes to keep.
-    """
+    """One file that a student has handed in, whether or not it can be graded."""
 
     account: str
-    path: str
-    digest: str = ""
-    key: str = ""
-    problem: str = ""
+    path: str  # in its batch
+    digest: str = ""  # empty if there were no bytes to keep
+    key: str = ""  # empty if its assignment is unknown
+    problem: str = ""  # the status of a file that cannot be graded
     note: str = ""
-    attempt: int = 0
+    attempt: int = 0  # Canvas's upload number, or the time of Moodle's download
     modified: int = 0
     late: bool = False
-    blank: bool = False
-    batch: int = 0
-    timestamp: datetime | None = None
+    blank: bool = False  # it has no answer that the student's other notebooks lack
+    batch: int = 0  # counted from 1; negative if the file is dated before an earlier batch's
+    timestamp: datetime | None = None  # from nbgrader's timestamp.txt
     id: str = ""
 
     @property
@@ -93,63 +111,78 @@ class SubmittedFile:
         return Path("received", self.account, f"{self.digest[:10]}-{ending}")
 
 
-@contextlib.contextmanager
-def open_gradebook(classroom: Classroom) -> Iterator[Connection]:
-    """A connection to the course's gradebook, which is made if there is none."""
-    url = classroom.layout.db_url
+@contextmanager
+def connect(url: str, course_id: str, root: Path) -> Iterator[sql.Connection]:
+    """A connection to the gradebook of the course in `root`, which is made if there is none."""
     engine = sql.create_engine(url, connect_args={"timeout": 60} if "sqlite:" in url else {})
     try:
         with engine.connect() as db:
-            _create_tables(db, classroom.layout.course_id or "default_course")
+            if SETTINGS.name not in (tables := sql.inspect(db).get_table_names()):
+                _create_tables(db, tables)
+            if not db.scalar(sql.select(api.Course.id).filter_by(id=course_id)):
+                db.execute(sql.insert(api.Course).values(id=course_id))
+            db.commit()
             yield db
     except sql.exc.DatabaseError as error:
-        raise CourseError(f"The gradebook of {classroom.root} failed: {error.orig}") from error
+        raise CourseError(f"The gradebook of {root} failed: {error.orig}") from error
     finally:
         engine.dispose()
 
 
-def _create_tables(db: Connection, course_id: str) -> None:
-    """As nbgrader's Gradebook does, but whole or not at all, and with no program on the PATH."""
-    tables = sql.inspect(db).get_table_names()
-    if SETTINGS.name not in tables:
-        if db.dialect.name == "sqlite":
-            db.exec_driver_sql("BEGIN")  # its driver would commit after every table
-        if not tables:
-            from alembic.runtime.migration import MigrationContext
-            from alembic.script import ScriptDirectory
+def _create_tables(db: sql.Connection, existing: list[str]) -> None:
+    """Add what is missing, in one transaction.
 
-            api.Base.metadata.create_all(db)
-            MigrationContext.configure(db).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
-        if RUNS.name in tables:  # format 1
-            for column in RUNS.c["checks", "doubts", "review"]:
-                kind = column.type.compile(db.dialect)
-                db.exec_driver_sql(f"ALTER TABLE {RUNS.name} ADD COLUMN {column.name} {kind}")
-        else:
-            for table in ("grade", "comment"):  # or each look-up reads the whole class
-                db.exec_driver_sql(f"CREATE INDEX mlnotes_{table} ON {table} (notebook_id)")
-        TABLES.create_all(db)
-        db.execute(SETTINGS.insert().values(name="seed", value=secrets.randbits(32)))
-    if not db.scalar(sql.select(api.Course.id).where(api.Course.id == course_id)):
-        db.execute(sql.insert(api.Course).values(id=course_id))
-    db.commit()
+    nbgrader's `Gradebook` would leave half its tables if killed, and needs alembic on the PATH.
+    """
+    if db.dialect.name == "sqlite":
+        db.exec_driver_sql("BEGIN")  # its driver would commit after every table
+    if not existing:
+        api.Base.metadata.create_all(db)
+        MigrationContext.configure(db).stamp(ScriptDirectory(dbutil.ALEMBIC_DIR), "head")
+    if RUNS.name in existing:  # a gradebook of format 1
+        for column in RUNS.c["checks", "doubts", "review"]:
+            kind = column.type.compile(db.dialect)
+            db.exec_driver_sql(f"ALTER TABLE {RUNS.name} ADD COLUMN {column.name} {kind}")
+    else:
+        for table in ("grade", "comment"):  # without these, each look-up reads the whole class
+            db.exec_driver_sql(f"CREATE INDEX mlnotes_{table} ON {table} (notebook_id)")
+    TABLES.create_all(db)
+    setting(db, "seed", secrets.randbits(32))
 
 
-def setting(db: Connection, name: str, new: Any = None) -> Any:
-    """One of the course's settings, or None. A `new` value is kept from now on."""
+def setting(db: sql.Connection, name: str, new: Any = None) -> Any:
+    """One of the course's settings, or None. A `new` value replaces it."""
     if new is not None:
         db.execute(SETTINGS.delete().filter_by(name=name))
         db.execute(SETTINGS.insert().values(name=name, value=new))
     return db.scalar(sql.select(SETTINGS.c.value).filter_by(name=name))
 
 
-def people(db: Connection) -> dict[str, Student]:
+@cache
+def checks_version() -> str:
+    """A digest of all in this mlnotes that could change a score."""
+    code = sorted(Path(mlnotes.__file__).parent.rglob("*.py"))
+    return digest(*(path.read_bytes() for path in [*code, *sorted(DATA.glob("*.csv"))]))
+
+
+def students(db: sql.Connection) -> dict[str, Student]:
     """Everyone who has handed something in, by account."""
-    return {account: Student(*rest) for account, *rest in db.execute(PEOPLE.select())}
+    return {account: Student(*rest) for account, *rest in db.execute(STUDENTS.select())}
 
 
-def files(db: Connection) -> dict[str, list[SubmittedFile]]:
+def files(db: sql.Connection) -> dict[str, list[SubmittedFile]]:
     """Every file ever handed in, by account."""
     found = defaultdict(list)
     for row in db.execute(FILES.select()):
         found[row.account].append(SubmittedFile(**row._asdict()))
     return found
+
+
+def last_run(db: sql.Connection, file: SubmittedFile) -> Any:
+    """The row of `RUNS` for this file's student and notebook, or None."""
+    return db.execute(FIND_RUN, dict(who=file.account, what=file.key)).first()
+
+
+def update_run(db: sql.Connection, file: SubmittedFile, /, **values: object) -> None:
+    """Change the row that `last_run` gives."""
+    db.execute(UPDATE_RUN, dict(values, who=file.account, what=file.key))
