@@ -1,8 +1,8 @@
 """Lesson 21: convolution and pooling, forwards and backwards, and a classifier made of them.
 
-Each function is written for one image, (h, w), and one filter, (p, q). The class gives them stacks
-instead: m images are (h, w, m) and k filters are (p, q, k), so feature maps are (rows, columns,
-m, k). The loops over the places stay the same, and each place serves the whole stack at once.
+The lesson's functions take one image, (h, w), and one filter, (p, q). Those that the class calls
+take stacks too: m images are (h, w, m), k filters are (p, q, k), and their feature maps are (rows,
+columns, m, k). The loops stay the same, and each place serves the whole stack at once.
 """
 
 import math

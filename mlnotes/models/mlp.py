@@ -130,10 +130,10 @@ def backpropagate(X: Matrix, y: Vector, net: Net, activation: str) -> tuple[floa
 
 
 def random_net(widths: list[int], rng: np.random.Generator) -> Net:
-    """A dense layer from each width to the next, with smaller weights where it has more inputs."""
+    """A dense layer from each width to the next, with smaller weights where it is larger."""
     net = []
     for n, k in pairwise(widths):
-        net += [rng.normal(size=(n, k)) / n**0.5, np.zeros(k)]
+        net += [rng.normal(size=(n, k)) / (n + k) ** 0.5, np.zeros(k)]
     return net
 
 
@@ -170,9 +170,9 @@ class MLPClassifier(ProbabilisticClassifier):
         activation: str = "relu",
         alpha: float = 1.0,
         batch_size: int = 200,
-        learning_rate_init: float = 0.01,
+        learning_rate_init: float = 0.005,
         max_iter: int = 200,
-        tol: float = 0.003,
+        tol: float = 0.002,
         n_iter_no_change: int = 10,
         seed: int | None = 0,
     ) -> None:

@@ -138,6 +138,13 @@ def test_repeated_constant_and_offset_columns_do_no_harm():
 
 
 @pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(4))
+def test_training_does_not_stop_at_the_best_straight_line(seed):
+    model = MLPClassifier(seed=seed).fit(*datasets.make_moons(200, noise=0.25, random_state=seed))
+    assert model.score(*datasets.make_moons(2000, noise=0.25, random_state=99)) > 0.9
+
+
+@pytest.mark.filterwarnings("error")
 def test_four_rows_are_enough_to_learn_xor():
     X, y = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
     assert MLPClassifier().fit(X, y).predict(X).tolist() == y
