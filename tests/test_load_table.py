@@ -1,6 +1,8 @@
 """Tables as people really save them give the clean table's numbers, or a message with the cause."""
 
+import datetime
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -10,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mlnotes.datasets import files, grid, houses, load_table, table
-from mlnotes.datasets.numerals import read_numeral
+from mlnotes.datasets import houses, load_table, table
 from mlnotes.paths import DATA
+from mlnotes.spreadsheets import files
+from mlnotes.spreadsheets.numerals import read_numeral
 
 CLEAN = "size,town,price\n1500,Zürich,215.5\n896,Bern,105\n1329,Zürich,1172.25\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -78,6 +81,9 @@ SAVED = {
     "european thousands": EUROPEAN.replace("1500", "1.500").replace("1172", "1.172"),
     "quoted decimal commas": CLEAN.replace("215.5", '"215,5"').replace("1172.25", '"1172,25"'),
     "pandas index": pd.read_csv(io.StringIO(CLEAN)).to_csv(),
+    "R's row names": pd.read_csv(io.StringIO(CLEAN)).set_axis(list("abc")).to_csv(quoting=2),
+    "spaces alone": CLEAN.replace("896", "  \n , , \n896"),
+    "title over two lines": '"Houses,\nsold"\n' + CLEAN,
 }
 
 
@@ -103,6 +109,64 @@ def test_workbooks(tmp_path):
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("content.xml", "")
     with pytest.raises(ValueError, match="not an xlsx workbook"):
+        load_table(path, "price")
+
+
+def edited_workbook(path, change, rows=ROWS):
+    book = openpyxl.load_workbook(workbook(path, Data=rows))
+    change(book["Data"])
+    book.save(path)
+    return path
+
+
+def test_merged_cells(tmp_path):
+    path, rows = tmp_path / "book.xlsx", [["Houses"], *(ROWS[i] for i in (0, 1, 3, 2))]
+
+    def title_and_town(page):
+        page.merge_cells("A1:C1")
+        page.merge_cells("B3:B4")
+
+    data = load_table(edited_workbook(path, title_and_town, rows), "price")
+    assert data["town"].tolist() == ["Zürich", "Zürich", "Bern"]
+    edited_workbook(path, lambda page: page.merge_cells("A3:B3"))
+    with pytest.raises(ValueError, match="'town' is merged with the cell to its left in row 3"):
+        load_table(path, "price", missing="fill")
+
+
+@pytest.mark.parametrize("stored", [b"", b"0", b"896"])
+def test_a_formula_counts_only_with_its_value(tmp_path, stored):
+    path = edited_workbook(tmp_path / "a.xlsx", lambda page: page.cell(3, 1, "=800+96"))
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(rb"<v ?/>|<v></v>", b"<v>%s</v>" % stored, old.read(name)))
+    if stored == b"896":
+        assert_clean(load_table(tmp_path / "b.xlsx", "price"))
+    else:
+        with pytest.raises(ValueError, match="'size' has formulas with no stored value in row 3"):
+            load_table(tmp_path / "b.xlsx", "price", missing="fill")
+
+
+def test_date_cells_are_not_numbers(tmp_path):
+    rows = [["sold", "price"], [datetime.date(2024, 1, 31), 7], [datetime.date(2024, 2, 1), 8]]
+    with pytest.raises(ValueError, match="'sold' holds dates"):
+        load_table(workbook(tmp_path / "book.xlsx", Data=rows), "price")
+
+
+def test_a_hidden_sheet_is_read_only_by_name(tmp_path):
+    book = openpyxl.load_workbook(path := workbook(tmp_path / "a.xlsx", New=ROWS, Old=ROWS[:2]))
+    book["Old"].sheet_state = "hidden"
+    book.save(path)
+    assert_clean(load_table(path, "price"))
+    book["New"]["C1"] = "rent"
+    book.save(path)
+    with pytest.raises(ValueError, match=r"sheet=, from 'Old' \(hidden\)"):
+        load_table(path, "price")
+    assert len(load_table(path, "price", sheet="Old")) == 1
+
+
+def test_a_far_off_cell_is_refused_before_the_sheet_is_read(tmp_path):
+    path = edited_workbook(tmp_path / "book.xlsx", lambda page: page.cell(10**6, 10**4, "x"))
+    with pytest.raises(ValueError, match="more than 5,000,000 cells"):
         load_table(path, "price")
 
 
@@ -151,7 +215,8 @@ def test_a_formatted_number_is_read_back(cents, gap):
 def test_a_clean_file_is_read_exactly(tmp_path_factory, values):
     path = tmp_path_factory.getbasetemp() / "exact.csv"
     path.write_text(with_x(*map(repr, values), separator=","), encoding="utf-8")
-    assert load_table(path, "price")["x"].tolist() == values
+    data = load_table(path, "price", trust="x", trust_rows=range(2, 2 + len(values)))
+    assert data["x"].tolist() == values
 
 
 def test_three_decimals_or_thousands(load):
@@ -172,6 +237,11 @@ def test_three_decimals_or_thousands(load):
         (with_x("10", "inf"), "'x' mixes text, in 'inf'"),
         (with_x("1.5", "2,5"), "'x' mixes decimal commas"),
         (EUROPEAN.replace("1500", "1,500").replace("1329", "1,329"), "'size' is ambiguous"),
+        (with_x("1.200 €", "1.350 €", separator=","), "'x' is ambiguous: '1.200 €'"),
+        ("Rent (€),price\n1.200,45.5\n1.350,50.5", "'Rent .€.' is ambiguous"),
+        (with_x("950", "1.200", "875", separator=","), "'x' is ambiguous: '1.200'"),
+        (with_x("1.5", '"1,125"', "2.25", separator=","), r"'1,125' \(row 3\) could be a slip"),
+        (with_x("1,5", "1.125", "2,25"), r"'1.125' \(row 3\) could be a slip"),
         (with_x("$1", "€2"), "'x' mixes units"),
         (with_x("5%", "5"), "'x' mixes units"),
         (with_x("12 kg", "13 kg"), "'x' holds numbers inside text"),
@@ -184,7 +254,8 @@ def test_three_decimals_or_thousands(load):
         ("x,x,price\n1,2,3", "'x' appears twice"),
         ("x,,price\n1,2,3", "'unnamed 2' has values but no name"),
         (CLEAN.replace("215.5", "215,5"), "Row 2 has 4 cells but the header names 3"),
-        (CLEAN.replace("Bern", '"Bern'), "Line 3 cannot be read.*quotation mark"),
+        (CLEAN.replace("Bern", '"Bern'), "Row 3 cannot be read.*quotation mark"),
+        (CLEAN.replace("Bern", '"Bern').replace("9,Zürich", '9,"Zürich"'), "Row 3 cannot be read"),
         (CLEAN + ",Total,1492.75", "Row 5 is a row of totals"),
         (CLEAN + "3725,Summe,1492.75", "Row 5 is a row of totals"),
         (CLEAN + "700", "'price' in row 5"),
@@ -221,11 +292,34 @@ def test_dropping_and_filling(load):
     filled = load(text, missing="fill")
     assert filled.columns("x", "town=(missing)").tolist() == [[1, 0], [2, 0], [2, 1], [9, 0]]
     assert "Left out for missing values: row 6" in repr(filled)
+    kept = load(text, missing="keep")
+    np.testing.assert_array_equal(kept["x"], [1, np.nan, 2, 9])
+    assert kept.feature_names == filled.feature_names and kept.y.tolist() == filled.y.tolist()
 
 
 def test_words_that_only_look_like_gaps(load):
     assert load(with_x("None", "Attached")).feature_names == ["x=Attached", "x=None"]
     assert load(with_x("NA", "EU"), categories="x").feature_names == ["x=EU", "x=NA"]
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [("1. Male", "2. Female"), ("1. <=Good", "2. >=Fair"), ("1st", "2nd"), ("0-9", "10-19")],
+)
+def test_numbered_categories(load, labels):
+    assert load(with_x(*labels)).feature_names == [f"x={label}" for label in labels]
+
+
+def test_thousands_that_no_decimal_could_be_mistaken_for(load):
+    assert load(with_x("950.5", "1,125"))["x"].tolist() == [950.5, 1125]
+    assert load(with_x("1.5", "1,125"), trust="x")["x"].tolist() == [1.5, 1125]
+    assert load(with_x("1.200 €", separator=","), decimal=",")["x"].tolist() == [1200]
+
+
+@pytest.mark.parametrize("cell, cause", [("1.200", "is ambiguous"), ("inf", "mixes text")])
+def test_a_doubtful_cell_far_down_a_column(load, cell, cause):
+    with pytest.raises(ValueError, match=rf"'x' {cause}.*\(row 202\)"):
+        load(with_x(*["950", "875"] * 100, cell, separator=","))
 
 
 def test_a_text_target_keeps_its_labels(load):
@@ -245,7 +339,7 @@ def test_a_named_encoding(load):
     [
         (files, "MAX_MEGABYTES", "larger than"),
         (files, "MAX_UNPACKED_MEGABYTES", "unpacks to"),
-        (grid, "MAX_CELLS", "more than 0 cells"),
+        (files, "MAX_CELLS", "more than 0 cells"),
         (table, "MAX_FEATURE_CELLS", "categories of 'town'"),
     ],
 )

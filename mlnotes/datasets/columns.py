@@ -3,162 +3,199 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from mlnotes.arrays import Vector
-from mlnotes.datasets.dataset import listed
-from mlnotes.datasets.grid import Cell, to_text
-from mlnotes.datasets.numerals import Numeral, read_numeral
+from mlnotes.datasets.dataset import listed, to_text
+from mlnotes.spreadsheets.files import MERGED, UNCALCULATED
+from mlnotes.spreadsheets.numerals import CURRENCY, Numeral, marks_shown, read_numeral
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", "\\n"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
 # Among numbers these are gaps too. Among words they are categories, as in "garage: none".
 MISSING_NUMBER = MISSING | {"none", "missing", "unknown", "-", "--", "–", "—", ".", ".."}
 TRUTH = {"true": Numeral(1, 1), "false": Numeral(0, 0)}
-GAP = Numeral(np.nan, np.nan)
+NO_NUMBER = Numeral(np.nan, np.nan)
 MAX_CATEGORIES = 100
 
+NO_VALUE = {
+    MERGED: "is merged with the cell to its left in {}. Unmerge them, and fill in each.",
+    UNCALCULATED: "has formulas with no stored value in {}. Recalculate and save the workbook.",
+}
 MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 DATE = re.compile(
     rf"\d+[-/.]\d+[-/.]\d+|\d:\d\d|^\d{{4}}-\d\d$|\b{MONTH}[ -]\d|\d[ -]{MONTH}\b", re.IGNORECASE
 )
-NEARLY_A_NUMBER = re.compile(r"^\W*\d|\d[.,]\d|\d{3}")  # 12 kg, <5, about 1.5
+# Categories such as "1. Male", "2-Medium", "3rd" and "18-25", unlike the amounts "12 kg" and "<5".
+NUMBERED_LABEL = r"\(?\d\d? ?[-.):=_]\W*[^\W\d]|\d+(st|nd|rd|th)\b|\d+ ?(-|–|to) ?\d+"
+NEARLY_A_NUMBER = re.compile(rf"^(?!{NUMBERED_LABEL})(\W*\d|.*\d[.,]\d|.*\d{{3}})")
 
 
 class Column:
-    """A column's cells, and its numbers if every cell is a number or a gap."""
+    """A column's cells. Each different one is read once, and `codes` says which is in each row."""
 
-    def __init__(
-        self,
-        name: str,
-        cells: Sequence[Cell],
-        rows: Sequence[Hashable],
-        is_category: bool,
-        is_target: bool,
-    ) -> None:
-        self.name, self.cells, self.rows = name, cells, rows
+    def __init__(self, cells: pd.Series, is_category: bool, is_target: bool) -> None:
+        self.name, self.cells = str(cells.name), cells
         self.is_category, self.is_target = is_category, is_target
         self.notes: list[str] = []
-        self.numbers: Vector | None = None  # (m, 2): with a decimal point, and with a comma
-        if is_category:
-            return
-        filled = [cell for cell in set(cells) if str(cell).casefold() not in MISSING_NUMBER]
-        truths = all(str(cell).casefold() in TRUTH for cell in filled)
-        read = {c: TRUTH[str(c).casefold()] if truths else read_numeral(c) for c in filled}
-        self.words = {cell for cell, numeral in read.items() if numeral is None}
-        self.has_numbers = len(self.words) < len(read)
-        self.units = {numeral.unit for numeral in read.values() if numeral}
-        if self.has_numbers and not self.words:
-            self.numbers = np.array([(read.get(cell) or GAP)[:2] for cell in cells], dtype=float)
+        self.codes, self.texts = np.zeros(len(cells), int), [""]
+        self.numerals: list[Numeral | None] = [None]
+        if cells.dtype.kind in "iufb" and not is_category:
+            self.point = self.comma = cells.to_numpy(float, na_value=np.nan)
+            if not np.isinf(self.point).any():
+                self.marks, self.words = set(), set()
+                return
+        self.codes, different = pd.factorize(cells.to_numpy(object))  # a gap gets the code -1
+        self.texts = [*map(to_text, different), ""]
+        if {text.casefold() for text in self.texts} - MISSING_NUMBER <= set(TRUTH):
+            self.numerals = [TRUTH.get(text.casefold()) for text in self.texts]
+        else:
+            self.numerals = [*map(_numeral, different, self.texts), None]
+        self.point, self.comma = np.array([(n or NO_NUMBER)[:2] for n in self.numerals])[
+            self.codes
+        ].T
+        self.marks: set[str] = marks_shown(self.numerals)
+        others = {text for text, numeral in zip(self.texts, self.numerals) if not numeral}
+        self.words: set[str] = {text for text in others if text.casefold() not in MISSING_NUMBER}
 
-    def decimal_marks(self) -> set[str]:
-        """The decimal marks with which every number here can be read."""
-        if self.numbers is None:
-            return set()
-        unreadable = np.isnan(self.numbers)
-        filled = ~unreadable.all(axis=1)
-        return {mark for mark, bad in zip(".,", unreadable[filled].T) if not bad.any()}
+    def rough_numbers(self, usual: set[str]) -> Vector:
+        """The likelier reading of each cell, or nan, for checks that come before any question."""
+        return self.comma if (self.marks or usual) == {","} else self.point
 
-    def values(self, decimal: str | None, usual: set[str], comma_separated: bool) -> Vector:
+    def values(self, decimal: str | None, usual: set[str], separator: str, trusted: bool) -> Vector:
         """Floats with nan for a gap, or text with "" for a gap.
 
-        `decimal` is the mark that the user named, and `usual` has those that other columns prove.
+        `decimal` is the mark that the user named, and `usual` has those that the table proves.
         """
-        if self.numbers is None:
+        for stand_in, problem in NO_VALUE.items():
+            if stand_in in self.texts:
+                rows = listed(self.cells.index[self.holds({stand_in})])
+                raise ValueError(f"{problem.format(f'row {rows}')} {self.ways_out(None)}")
+        if self.is_category or self.words or np.isnan(np.fmax(self.point, self.comma)).all():
             return self._categories()
-        self._check_units()
-        point, comma = self.numbers.T
-        marks = self.decimal_marks() & set(decimal or ".,")
-        if not marks:
-            odd = np.isnan(point) & ~np.isnan(comma), np.isnan(comma) & ~np.isnan(point)
-            if decimal:
-                wrong = self._show(odd[".,".index(decimal)])
-                raise ValueError(f"cannot be read with decimal={decimal!r}: {wrong}.")
-            raise ValueError(
-                f"mixes decimal commas, in {self._show(odd[0])}, with decimal points, "
-                f"in {self._show(odd[1])}. Use one of them throughout."
-            )
-        if len(marks) == 2 and not np.array_equal(point, comma, equal_nan=True):
-            differs = np.abs(point - comma) > 0
-            example = to_text(self.cells[differs.argmax()])
-            if comma_separated and "," not in usual and "." in example:
-                return point  # an ordinary CSV file
-            if len(usual) != 1 or not _blends_in(point if "." in usual else comma, differs):
+        units = self._units()
+        mark = self._decimal_mark(decimal, usual, separator, units)
+        values, other = (self.point, self.comma) if mark == "." else (self.comma, self.point)
+        grouped = np.abs(values) > np.abs(other)  # read as thousands, but could be decimals
+        if grouped.any() and not trusted and (values[~grouped] % 1 > 0).any():
+            rest = np.abs(values[~grouped])
+            if (np.abs(other[grouped]) > np.nanmin(rest[rest > 0]) / 3).any():
                 raise ValueError(
-                    f"is ambiguous: {self._show(differs)} could have decimals or thousands. "
-                    'Name the decimal mark: decimal="." or decimal=",".'
+                    f"has decimals with {mark!r}, so {self.show(grouped)} could be a slip for them. "
+                    f"Correct the cells, or if they are thousands, pass trust=[{self.name!r}]."
                 )
-            marks = usual
-            meaning = (point if "." in marks else comma)[differs.argmax()]
+        return values
+
+    def _decimal_mark(
+        self, decimal: str | None, usual: set[str], separator: str, units: set[str]
+    ) -> str:
+        commas, points = (
+            np.isnan(self.point) > np.isnan(self.comma),
+            np.isnan(self.comma) > np.isnan(self.point),
+        )
+        if len(self.marks) == 2:
+            raise ValueError(
+                f"mixes decimal commas, in {self.show(commas)}, with decimal points, "
+                f"in {self.show(points)}. Use one of them throughout."
+            )
+        if decimal and self.marks - {decimal}:
+            raise ValueError(
+                f"cannot be read with decimal={decimal!r}: {self.show(commas | points)}."
+            )
+        doubtful = np.abs(self.point - self.comma) > 0
+        if decimal or self.marks or not doubtful.any():
+            return decimal or max(self.marks, default=".")
+        example = to_text(self.cells.iloc[doubtful.argmax()])
+        ordinary = separator == "," and "," not in usual and "." in example
+        mark = "." if ordinary else "".join(usual)
+        values = self.point if mark == "." else self.comma
+        is_money = re.search(CURRENCY, "".join(units) + self.name)  # rarely has three decimals
+        if len(mark) != 1 or not _blends_in(values, doubtful) or (is_money and mark in example):
+            raise ValueError(
+                f"is ambiguous: {self.show(doubtful)} could have decimals or thousands. "
+                'Name the decimal mark: decimal="." or decimal=",".'
+            )
+        if not ordinary:
+            meaning = values[doubtful.argmax()]
             self.notes.append(
                 f"{self.name}: read {example} as {meaning:g}, as other columns suggest."
             )
-        return point if "." in marks else comma
+        return mark
 
-    def _check_units(self) -> None:
-        if len(self.units - {""}) > 1 or {"%", ""} <= self.units:
-            units = [numeral and numeral.unit for numeral in map(read_numeral, self.cells)]
-            each = [self._show([u == unit for u in units], 1) for unit in sorted(self.units)]
+    def _units(self) -> set[str]:
+        examples = {n.unit: text for n, text in zip(self.numerals, self.texts) if n}
+        units = set(examples)
+        if len(units - {""}) > 1 or {"%", ""} <= units:
+            each = [self.show(self.holds({text}), 1) for text in examples.values()]
             raise ValueError(f"mixes units: {listed(each)}. Use one unit throughout.")
-        if "%" in self.units:
+        if "%" in units:
             self.notes.append(f"{self.name}: percentages are read as fractions, so 50% is 0.5.")
+        return units
 
     def _categories(self) -> Vector:
-        texts = [to_text(cell) for cell in self.cells]
-        if self.is_category:
-            labels = {text: text for text in texts}
-        else:
-            self._check_words()
-            counts = Counter(text for text in texts if text.casefold() not in MISSING)
+        labels = {text: text for text in self.texts}
+        if not self.is_category:
+            texts = np.array(self.texts, object)[self.codes]
+            counts = Counter(texts[~self.holds({t for t in labels if t.casefold() in MISSING})])
             usual = {_plain(text): text for text, _ in reversed(counts.most_common())}
+            self._check_words(len(usual), counts.total())
             labels = {text: usual[_plain(text)] for text in counts}
-            self._check_count(len(usual), counts.total())
             if merged := [f"{a!r} as {b!r}" for a, b in labels.items() if a != b]:
                 self.notes.append(f"{self.name}: read {listed(merged)}.")
         if max(map(len, labels)) > 200:
-            raise ValueError(f"holds long texts, not categories. {self._ways_out(False)}")
-        return np.array([labels.get(text, "") for text in texts])
+            raise ValueError(f"holds long texts, not categories. {self.ways_out(None)}")
+        return np.array([labels.get(text, "") for text in self.texts])[self.codes]
 
-    def _check_words(self) -> None:
-        """Refuse to take dates, or numbers with a slip among them, for categories."""
-        is_word = [cell in self.words for cell in self.cells]
-        words = [str(cell) for cell in self.cells if cell in self.words]
-        if not words and all(str(cell).casefold() in MISSING for cell in self.cells):
-            raise ValueError(f"has no values. {self._ways_out(False)}")
-        if self.has_numbers:
-            is_number = [read_numeral(cell) is not None for cell in self.cells]
+    def _check_words(self, different: int, filled: int) -> None:
+        """Refuse to take dates, names, or numbers with a slip among them, for categories."""
+        if not filled:
+            raise ValueError(f"has no values. {self.ways_out(None)}")
+        is_word, is_number = self.holds(self.words), ~np.isnan(np.fmax(self.point, self.comma))
+        if is_number.any():
             raise ValueError(
-                f"mixes text, in {self._show(is_word)}, with numbers, as in "
-                f"{self._show(is_number, 1)}. Correct the cells. {self._ways_out()}"
+                f"mixes text, in {self.show(is_word)}, with numbers, as in {self.show(is_number, 1)}"
+                f". Correct the cells, or leave such rows out with ignore_rows=. {self.ways_out()}"
             )
         for pattern, kind in (DATE, "dates or times"), (NEARLY_A_NUMBER, "numbers inside text"):
-            if 2 * sum(bool(pattern.search(word[:200])) for word in words) > len(words):
+            if (
+                2 * self.holds({w for w in self.words if pattern.search(w[:200])}).sum()
+                > is_word.sum()
+            ):
                 raise ValueError(
-                    f"holds {kind}: {self._show(is_word, 2)}. "
-                    f"Turn them into plain numbers. {self._ways_out()}"
+                    f"holds {kind}: {self.show(is_word, 2)}. "
+                    f"Turn them into plain numbers. {self.ways_out()}"
                 )
-
-    def _check_count(self, different: int, filled: int) -> None:
         if different > MAX_CATEGORIES or different > max(10, filled / 2):
             raise ValueError(
                 f"has {different} different texts in {filled} rows, like names or free text. "
-                + self._ways_out()
+                + self.ways_out()
             )
 
-    def _ways_out(self, as_category: bool = True) -> str:
+    def holds(self, texts: set[str]) -> Vector:
+        return np.array([text in texts for text in self.texts])[self.codes]
+
+    def ways_out(self, keep: str | None = "categories") -> str:
+        """How to go on without the column, or with it, by the option called `keep`."""
         ways = [] if self.is_target else [f"leave the column out with ignore=[{self.name!r}]"]
-        if as_category:
-            ways.append(f"keep it as it is with categories=[{self.name!r}]")
+        if keep:
+            ways.append(f"keep it as it is with {keep}=[{self.name!r}]")
         return f"You can {', or '.join(ways or ['choose another target'])}."
 
-    def _show(self, chosen: Sequence[bool] | Vector, most: int = 3) -> str:
+    def show(self, chosen: Vector, most: int = 3) -> str:
         """The first few chosen cells, each with its row."""
-        places = np.flatnonzero(chosen)
-        shown = [f"{to_text(self.cells[i])[:40]!r} (row {self.rows[i]})" for i in places[:most]]
-        rest = f" and {len(places) - most} more" if len(places) > most > 1 else ""
-        return ", ".join(shown) + rest
+        cells = self.cells[chosen]
+        shown = [f"{to_text(cell)[:40]!r} (row {at})" for at, cell in cells.iloc[:most].items()]
+        return ", ".join(shown) + (f" and {len(cells) - most} more" * (len(cells) > most > 1))
+
+
+def _numeral(cell: object, text: str) -> Numeral | None:
+    """A number that is stored as one has the same value with either decimal mark."""
+    numeral = read_numeral(text)
+    if numeral and not isinstance(cell, str):
+        return Numeral(numeral.with_point, numeral.with_point)
+    return numeral
 
 
 def _plain(label: str) -> str:

@@ -1,7 +1,9 @@
 """A table of examples, as every loader returns it."""
 
 import difflib
+import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -90,3 +92,16 @@ def no_such_column(name: str, names: Sequence[str]) -> str:
     close = difflib.get_close_matches(name, names, n=1)
     guess = f" Did you mean {close[0]!r}?" if close else ""
     return f"There is no column {name!r}.{guess} The columns are: {listed(names, 30)}."
+
+
+def to_text(cell: object) -> str:
+    """The cell as its owner would write it: 3 rather than 3.0, and with tidy spaces."""
+    text = str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    if not text.isascii():
+        text = re.sub("[\u200b\u200e\u200f\ufeff]", "", unicodedata.normalize("NFC", text))
+    return " ".join(text.split())
+
+
+def folded(name: object) -> str:
+    """What is left of a name when letter case and spacing do not count."""
+    return to_text(name).casefold()

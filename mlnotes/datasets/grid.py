@@ -1,122 +1,153 @@
-"""Where the table is among a sheet's rows: its header, its examples, and the remarks around it."""
+"""Where the table is among a sheet's cells: its header, its rows, and the remarks around it."""
 
-import math
+import os
 import re
-import unicodedata
-from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
-from numbers import Real
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any
 
-from mlnotes.datasets.dataset import listed
+import pandas as pd
 
-Cell: TypeAlias = str | float  # an empty cell is ""
-Row: TypeAlias = tuple[Hashable, list[Cell]]  # what its owner calls the row, and its cells
+from mlnotes.datasets.dataset import folded, listed, no_such_column, to_text
+from mlnotes.spreadsheets.files import HEAD, MERGED, CsvSheet, check_size, read_sheets
+from mlnotes.spreadsheets.numerals import CURRENCY, marks_shown, read_numeral
 
-MAX_CELLS = 5_000_000
-TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
+WORD = r"[^\W\d]{2}"
 
 
 @dataclass
 class Grid:
-    """A rectangle of cells that nobody has interpreted yet."""
+    """Cells that nobody has interpreted yet. The index says what their owner calls each row."""
 
-    names: list[str]
-    columns: list[Sequence[Cell]]
-    rows: list[Hashable]  # for messages: row numbers, or a DataFrame's index
+    cells: pd.DataFrame
     notes: list[str] = field(default_factory=list)
-    comma_separated: bool = False
-    categories: set[str] = field(default_factory=set)  # columns that the source declares as such
+    separator: str = ""
+    marks: set[str] = field(default_factory=set)  # decimal marks in the numbers that pandas read
 
 
-def to_cell(value: Any) -> Cell:
-    """A float if the value is stored as a number, or else its text with tidy spaces."""
-    if not isinstance(value, str):
-        if isinstance(value, Real | Decimal) and not isinstance(value, bool):
-            return float(value) if math.isfinite(value) else str(value)
-        value = "" if value is None else str(value)
-    if not value.isascii():
-        value = re.sub("[\u200b\u200e\u200f\ufeff]", "", unicodedata.normalize("NFC", value))
-    return " ".join(value.split())
-
-
-def to_text(cell: Cell) -> str:
-    """The cell as its owner would write it: 3, not 3.0."""
-    return cell if isinstance(cell, str) else repr(cell).removesuffix(".0")
-
-
-def folded(name: Any) -> str:
-    """What is left of a name when letter case and spacing do not count."""
-    return to_text(to_cell(name)).casefold()
-
-
-def check_size(cells: int) -> None:
-    """Refuse a table that is too large."""
-    if cells > MAX_CELLS:
-        raise ValueError(f"The table has more than {MAX_CELLS:,} cells. Take a sample of its rows.")
-
-
-def find_header(rows: Sequence[Row], target: str) -> int | None:
-    """The position of the row that names the target: the widest, since a title may name it too."""
-    wanted = folded(target)
-    found = [
-        at for at, (_, cells) in enumerate(rows) if len(cells) > 1 and wanted in map(folded, cells)
-    ]
-    return max(found, key=lambda at: len(rows[at][1]), default=None)
-
-
-def without_remarks(rows: list[Row], header_at: int) -> Grid:
-    """The grid under a header, without titles, repeats of the header, comments and footnotes."""
-    header = rows[header_at][1]
-    skipped, body = rows[:header_at], rows[header_at + 1 :]
-    margin = next(at for at, name in enumerate(header) if name != "")
-    known = {cell for _, cells in body if len(cells) > margin + 1 for cell in cells[: margin + 1]}
-
-    def is_footnote(cells: list[Cell]) -> bool:
-        """Whether the row is a lone first cell, with words that are no category of that column."""
-        return len(cells) <= margin + 1 and cells[-1] not in known and _has_words(cells[-1])
-
-    end = len(body)
-    while end and is_footnote(body[end - 1][1]):
-        end -= 1
-    examples: list[Row] = []
-    for at, row in enumerate(body):
-        cells = row[1]
-        comment = len(cells) == 1 and str(cells[0]).startswith("# ")
-        (skipped if at >= end or comment or cells == header else examples).append(row)
-    grid = to_grid(header, examples)
-    if skipped:
-        shown = [f"{at} ({' '.join(map(to_text, cells)).strip()[:30]!r})" for at, cells in skipped]
-        grid.notes.append(f"Skipped rows that hold no example: {listed(shown)}.")
-    return grid
-
-
-def _has_words(cell: Cell) -> bool:
-    return re.search(r"[^\W\d]{2}", str(cell)) is not None
-
-
-def to_grid(header: list[Cell], rows: list[Row]) -> Grid:
-    """The rows as columns, without those rows and nameless columns that are quite empty."""
-    rows = [row for row in rows if row[1]]
-    if not rows:
-        raise ValueError("The table has a header but no rows of data.")
-    width = len(header)
-    check_size(width * len(rows))
-    for at, cells in rows:
-        if len(cells) > width:
+def read_grid(
+    source: Any, target: str, as_text: list[str], decimal: str | None, **options: str | None
+) -> Grid:
+    """The table in `source` whose header holds `target`. The columns `as_text` stay as written."""
+    if isinstance(source, pd.DataFrame):
+        check_size(source.size)
+        notes = ["The index is not a feature; .reset_index() would make it one."]
+        cells = _named(source.dropna(how="all"), list(map(to_text, source.columns)))
+        return Grid(cells, notes if any(source.index.names) else [])
+    if not isinstance(source, str | os.PathLike):
+        raise TypeError(f"Expected a file's path or a DataFrame, not a {type(source).__name__}.")
+    path = Path(source).expanduser()
+    if not path.is_file():
+        raise FileNotFoundError(f"There is no file at {path.resolve()}.")
+    sheets = read_sheets(path, **options)
+    heads = {sheet: _texts(sheet.cells(count=HEAD)) for sheet in sheets}
+    if len(sheets) > 1:
+        having = [sheet for sheet in sheets if _header_row(heads[sheet], target)]
+        sheets = [sheet for sheet in having if not sheet.hidden]
+        if len(sheets) != 1:
+            names = [repr(sheet.name) + " (hidden)" * sheet.hidden for sheet in having or heads]
             raise ValueError(
-                f"Row {at} has {len(cells)} cells but the header names {width} columns. Give each "
-                'column a name, and put quotes round a value that holds the separator: "1,5".'
+                f"{len(sheets) or 'No visible'} sheets have a column {target!r}. "
+                f"Choose one with sheet=, from {listed(names)}."
             )
-    at, cells = rows[-1]
-    labels = [cell for cell in cells if isinstance(cell, str) and TOTAL.fullmatch(cell)]
-    if labels and not any(labels[0] in others for _, others in rows[:-1]):
-        raise ValueError(f"Row {at} is a row of totals ({labels[0]!r}), not an example. Delete it.")
-    columns = zip(*(cells + [""] * (width - len(cells)) for _, cells in rows))
-    grid = Grid([], [], [at for at, _ in rows])
-    for place, (name, column) in enumerate(zip(map(to_text, header), columns), start=1):
-        if name or any(cell != "" for cell in column):
-            grid.names.append(name or f"unnamed {place}")
-            grid.columns.append(column)
+    sheet, head = sheets[0], heads[sheets[0]]
+    grid = Grid(
+        pd.DataFrame(), [f"Read the sheet {sheet.name!r}."] * (len(heads) > 1), sheet.separator
+    )
+    if not options["encoding"] and sheet.encoding in ("cp1252", "latin_1"):
+        grid.notes.append(f"Read as {sheet.encoding}; encoding= chooses another.")
+    row = _header_row(head, target)
+    if not row:
+        raise ValueError(_why_no_header(max(head.values(), key=len, default=[]), target))
+    header = head[row]
+    if isinstance(sheet, CsvSheet):
+        wanted = set(map(folded, as_text))
+        texts = [j for j, n in enumerate(header) if folded(n) in wanted or re.search(CURRENCY, n)]
+        cells, grid.marks = _with_numbers(sheet, row, texts, decimal)
+    else:
+        cells = sheet.cells(row)
+    cells, remarks = _without_remarks(cells, header)
+    if remarks := {at: texts for at, texts in head.items() if at < row} | remarks:
+        shown = [f"{at} ({' '.join(texts).strip()[:30]!r})" for at, texts in remarks.items()]
+        grid.notes.append(f"Skipped rows that hold no example: {listed(shown)}.")
+    if sheet.separator and (
+        long := _texts(cells[cells.iloc[:, len(header) :].notna().any(axis=1)][:1])
+    ):
+        ((at, texts),) = long.items()
+        raise ValueError(
+            f"Row {at} has {len(texts)} cells but the header names {len(header)} columns. Give "
+            'each column a name, and put quotes round a value that holds the separator: "1,5".'
+        )
+    grid.cells = _named(cells, header)
     return grid
+
+
+def _texts(cells: pd.DataFrame) -> dict[Any, list[str]]:
+    """The rows that have something in them, each as text up to its last filled cell."""
+    rows = (
+        "\0".join(map(to_text, row)).replace(MERGED, "")
+        for row in cells.to_numpy(object, na_value="")
+    )
+    return {
+        at: row.rstrip("\0").split("\0") for at, row in zip(cells.index, rows) if row.strip("\0")
+    }
+
+
+def _header_row(head: dict[int, list[str]], target: str) -> int | None:
+    """The row that names the target: the fullest, since a title may name it too."""
+    wanted = folded(target)
+    found = [at for at, row in head.items() if len(row) > 1 and wanted in map(str.casefold, row)]
+    return max(found, key=lambda at: (len(head[at]), -head[at][1:].count("")), default=None)
+
+
+def _why_no_header(widest: list[str], target: str) -> str:
+    if len(widest) == 1:
+        return "Found only one column. Columns are separated by commas, semicolons, tabs or |."
+    return no_such_column(target, widest) if widest else "The file is empty."
+
+
+def _with_numbers(
+    sheet: CsvSheet, skip: int, texts: list[int], decimal: str | None
+) -> tuple[pd.DataFrame, set[str]]:
+    """The rows, and their decimal mark. Only numbers that can mean nothing else are converted."""
+    sample = {j: cells.dropna().tolist() for j, cells in sheet.cells(skip, 30).items()}
+    shown = {j: marks_shown(map(read_numeral, cells)) for j, cells in sample.items()}
+    mark = decimal or ("," if {","} in shown.values() else ".")
+    cells = sheet.cells(skip, dtype=None, decimal=mark, na_values=["", "NA", "NaN", "nan", "?"])
+    for j, column in cells.select_dtypes(float).items():
+        ordinary = (sheet.separator, mark) == (",", ".") and all("." in c for c in sample[j])
+        if not (shown[j] == {mark} or ordinary and sample[j]) or column.abs().max() == float("inf"):
+            texts = [*texts, j]
+    if texts:
+        cells[sorted(set(texts))] = sheet.cells(skip, usecols=set(texts))
+    return cells, {mark for j in cells.select_dtypes(float) if shown[j]}
+
+
+def _without_remarks(cells: pd.DataFrame, header: list[str]) -> tuple[pd.DataFrame, dict]:
+    """The examples, and apart from them the repeats of the header, comments and footnotes."""
+    margin = next(j for j, name in enumerate(header) if name)
+    texts = cells.select_dtypes([object, "string"])
+    spaces = {j: [cell for cell in texts[j].unique() if str(cell).isspace()] for j in texts}
+    cells = cells.replace({j: found for j, found in spaces.items() if found}, None)
+    filled = cells.notna().to_numpy()
+    cells, alone = cells[filled.any(axis=1)], ~filled[filled.any(axis=1), margin + 1 :].any(axis=1)
+    if margin not in texts:
+        return cells, {}
+    first, last_example = cells[margin], cells.index[~alone].max()
+    known = set(first[~alone].unique())
+    repeats = first.isin([cell for cell in known if to_text(cell) == header[margin]])
+    remarks = {}
+    for at, row in _texts(cells[alone | repeats]).items():
+        is_footnote = at > last_example and row[-1] not in known and re.search(WORD, row[-1])
+        if is_footnote or row == header or (len(row) == 1 and row[0].startswith("# ")):
+            remarks[at] = row
+    return cells.drop(list(remarks)), remarks
+
+
+def _named(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+    """The cells under their names, without the columns that have neither a name nor a value."""
+    if cells.empty:
+        raise ValueError("The table has a header but no rows of data.")
+    header = header + [""] * (cells.shape[1] - len(header))
+    used = [j for j, name in enumerate(header) if name or cells.iloc[:, j].notna().any()]
+    return cells.iloc[:, used].set_axis([header[j] or f"unnamed {j + 1}" for j in used], axis=1)

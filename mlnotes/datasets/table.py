@@ -2,29 +2,34 @@
 
 import os
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
 
-from mlnotes.arrays import Vector
+from mlnotes.arrays import Vector, one_of, optional
 from mlnotes.datasets.columns import Column
-from mlnotes.datasets.dataset import Dataset, listed, no_such_column
-from mlnotes.datasets.files import read_grid
-from mlnotes.datasets.grid import Grid, folded
+from mlnotes.datasets.dataset import Dataset, folded, listed, no_such_column, to_text
+from mlnotes.datasets.disguises import are_dates, column_totals, counts_rows, gap_codes
+from mlnotes.datasets.grid import Grid, read_grid
+from mlnotes.datasets.summaries import summary_rows
 
 MAX_FEATURE_CELLS = 20_000_000
-IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?id|index|row|no\.?|#)|.*[a-z](Id|ID)")
-UNNAMED = re.compile(r"unnamed:? \d+", re.IGNORECASE)
+UNNAMED = re.compile(r"unnamed:? \d+|row\.?names", re.IGNORECASE)
 
 
+@np.errstate(all="ignore")  # the checks compare with nan, and may divide by 0
 def load_table(
     path: Any,
     target: str,
     *,
     ignore: str | Iterable[str] = (),
     categories: str | Iterable[str] = (),
-    missing: Literal["error", "drop", "fill"] = "error",
+    trust: str | Iterable[str] = (),
+    ignore_rows: Iterable[Hashable] = (),
+    trust_rows: Iterable[Hashable] = (),
+    missing: Literal["error", "drop", "keep", "fill"] = "error",
+    missing_codes: Mapping[str, Iterable[float]] = {},
     decimal: Literal[".", ","] | None = None,
     sheet: str | None = None,
     encoding: str | None = None,
@@ -34,33 +39,46 @@ def load_table(
     Text columns become one-hot features named "column=value". Whatever is unclear raises a
     ValueError that names the column and the rows; whatever was changed is listed in `.notes`.
 
-    ignore      columns to leave out
-    categories  columns to take as categories exactly as written, even if they look like numbers
-    missing     "drop" leaves out rows with gaps. "fill" puts in the column's median, or the
-                category "(missing)", and leaves out only the rows that have no target
-    decimal     "." or ",", for a table in which 1.234 could be either
-    sheet       the sheet of a workbook, if several have the target
-    encoding    for a text file that is not in UTF-8, UTF-16 or Windows-1252
+    ignore         columns to leave out
+    categories     columns to take as categories exactly as written, even if they look like numbers
+    trust          columns whose numbers are real, though they look like a counter, a date or a code
+    ignore_rows    rows to leave out, by the numbers that a spreadsheet shows or a DataFrame's index
+    trust_rows     rows that are examples, though they look like totals
+    missing        "drop" leaves out rows with gaps. "keep" leaves nan in X, and "fill" puts in the
+                   column's median; both use the category "(missing)", and drop rows with no target
+    missing_codes  the numbers that stand for a gap, such as {"age": [-999]}
+    decimal        "." or ",", for a table in which 1.234 could be either
+    sheet          the sheet of a workbook, if several have the target
+    encoding       for a text file that is not in UTF-8, UTF-16 or Windows-1252
     """
-    if missing not in ("error", "drop", "fill"):
-        raise ValueError(f'missing must be "error", "drop" or "fill", not {missing!r}.')
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal must be "." or ",", not {decimal!r}.')
+    one_of("error", "drop", "keep", "fill")("missing", missing)
+    optional(one_of(".", ","))("decimal", decimal)
+    if not isinstance(missing_codes, Mapping):
+        raise ValueError('missing_codes must name the columns, as in {"age": [-999]}.')
     name = os.path.basename(path) if isinstance(path, str | os.PathLike) else "DataFrame"
     try:
-        grid = read_grid(path, target, encoding, sheet)
-        target = _find(target, grid.names)
-        ignored, labelled = _find_all(ignore, grid.names), _find_all(categories, grid.names)
-        labelled |= grid.categories - {target}
+        categories = _each(categories)
+        grid = read_grid(path, target, categories, decimal, encoding=encoding, sheet=sheet)
+        names = list(grid.cells)
+        target = _find(target, names)
+        ignored, labelled, trusted = (
+            {_find(n, names) for n in _each(given)} for given in (ignore, categories, trust)
+        )
+        labelled |= set(grid.cells.select_dtypes("category")) - {target}
         if target in ignored:
             raise ValueError(f"The target {target!r} cannot be ignored.")
-        table = _interpret(grid, target, ignored, labelled, decimal)
-        _refuse_totals(table, grid.rows)
+        codes = {_find(column, names): _each(given) for column, given in missing_codes.items()}
+        columns = _examples(grid, target, labelled, _each(ignore_rows), _each(trust_rows), decimal)
+        table = _interpret(grid, columns, ignored, trusted, codes, decimal)
         table = _settle_gaps(table, target, missing, grid)
         features = _features(table, target)
     except ValueError as error:
         raise ValueError(f"{name}: {error}") from None
     return Dataset(name, table | features, features, target, grid.notes)
+
+
+def _each(given: Any) -> list:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
 def _find(name: str, names: list[str]) -> str:
@@ -71,20 +89,53 @@ def _find(name: str, names: list[str]) -> str:
     return found.pop()
 
 
-def _find_all(wanted: str | Iterable[str], names: list[str]) -> set[str]:
-    return {_find(name, names) for name in ([wanted] if isinstance(wanted, str) else wanted)}
+def _examples(
+    grid: Grid, target: str, labelled: set[str], ignored: list, trusted: list, decimal: str | None
+) -> list[Column]:
+    """The columns without the ignored rows, or an error if another row sums up its neighbours."""
+
+    def read() -> list[Column]:
+        return [Column(cells, n in labelled, n == target) for n, cells in grid.cells.items()]
+
+    columns, rows = read(), grid.cells.index
+    if unknown := [row for row in ignored + trusted if row not in rows]:
+        raise ValueError(f"There is no row {unknown[0]!r} among the examples.")
+    marks = {decimal} if decimal else grid.marks.union(*(column.marks for column in columns))
+    if found := [
+        r for r in rows[summary_rows(columns, marks)].tolist() if r not in ignored + trusted
+    ]:
+        cells = grid.cells.loc[[found[0]]].iloc[0].dropna()
+        which = f"Rows {listed(found)} are rows" if found[1:] else f"Row {found[0]} is a row"
+        raise ValueError(
+            f"{which} of totals, averages or the like, by the look of it: row {found[0]} has "
+            f"{listed([to_text(cell) for cell in cells], 6)}. Delete such rows, or pass "
+            f"ignore_rows={ignored + found}. If they are examples, pass trust_rows={trusted + found}."
+        )
+    if ignored:
+        grid.cells = grid.cells.drop(ignored)
+        grid.notes.append(f"Left out as asked: row {listed(ignored)}.")
+    return read() if ignored else columns
 
 
 def _interpret(
-    grid: Grid, target: str, ignored: set[str], labelled: set[str], decimal: str | None
+    grid: Grid,
+    columns: list[Column],
+    ignored: set[str],
+    trusted: set[str],
+    codes: Mapping[str, list[float]],
+    decimal: str | None,
 ) -> dict[str, Vector]:
-    """Each column as numbers or categories, or one error about all those that are neither."""
-    columns = [
-        Column(name, cells, grid.rows, name in labelled, name == target)
-        for name, cells in zip(grid.names, grid.columns)
-        if name not in ignored
-    ]
-    proven = {marks.pop() for column in columns if len(marks := column.decimal_marks()) == 1}
+    """Each column as numbers or categories, or one error about all those that are unclear."""
+    first = columns[0]
+    if (
+        UNNAMED.fullmatch(first.name)
+        and first.cells.is_unique
+        and not (first.is_category or first.is_target)
+    ):
+        grid.notes.append("Left out the first column, which only names or numbers the rows.")
+        ignored = ignored | {first.name}
+    columns = [column for column in columns if column.name not in ignored]
+    usual = grid.marks.union(*(c.marks for c in columns if not (c.words or c.is_category)))
     table: dict[str, Vector] = {}
     problems = []
     for column in columns:
@@ -92,37 +143,47 @@ def _interpret(
         try:
             if name in table:
                 raise ValueError("appears twice in the header. Give each column its own name.")
-            values = column.values(decimal, proven, grid.comma_separated)
-            if UNNAMED.fullmatch(name) and column is columns[0] and _counts_rows(values):
-                grid.notes.append("Left out the unnamed first column, which numbers the rows.")
-                continue
-            leave_out = f"Leave it out with ignore=[{name!r}]"
-            if name != target and name not in labelled:
-                if UNNAMED.fullmatch(name):
-                    raise ValueError(f"has values but no name. {leave_out}, or name it.")
-                if IDENTIFIER.fullmatch(name) and _counts_rows(values):
-                    raise ValueError(f"only identifies the rows. {leave_out}, or rename it.")
+            if UNNAMED.fullmatch(name) and not (column.is_target or column.is_category):
+                raise ValueError(f"has values but no name. Name it, or pass ignore=[{name!r}].")
+            values = column.values(decimal, usual, grid.separator, name in trusted)
+            if name in codes and values.dtype.kind == "f":
+                values = np.where(np.isin(values, codes[name]), np.nan, values)
+                grid.notes.append(f"{name}: read {listed(codes[name])} as a gap.")
             table[name] = values
             grid.notes += column.notes
         except ValueError as error:
             problems.append(f"Column {name!r} {error}")
+    numbers = {name: values for name, values in table.items() if values.dtype.kind == "f"}
+    target = next(column.name for column in columns if column.is_target)
+    totals = dict(column_totals(numbers, target))
+    for column in columns:
+        if column.name in numbers and column.name not in trusted:
+            doubt = _doubt(column, numbers[column.name], totals, has_others=len(columns) > 2)
+            problems += [f"Column {column.name!r} {doubt}"] if doubt else []
     if problems:
         raise ValueError("\n".join(problems))
     return table
 
 
-def _counts_rows(values: Vector) -> bool:
-    """Whether these are whole numbers, a different one in every row."""
-    is_whole = values.dtype.kind == "f" and bool((values % 1 == 0).all())
-    return is_whole and len(np.unique(values)) == len(values)
-
-
-def _refuse_totals(table: dict[str, Vector], rows: Sequence[Hashable]) -> None:
-    """Refuse a last row that adds up the others, whatever its label says."""
-    numbers = [v for v in table.values() if v.dtype.kind == "f" and not np.isnan(v[-1])]
-    sums = [v[-1] != 0 and np.isclose(v[-1], np.nansum(v[:-1]), atol=0) for v in numbers]
-    if len(rows) > 3 and len(sums) > 1 and all(sums):
-        raise ValueError(f"Row {rows[-1]} is a row of totals, not an example. Delete it.")
+def _doubt(column: Column, values: Vector, totals: dict[str, list[str]], has_others: bool) -> str:
+    """Why the numbers may not be measurements, or nothing."""
+    name, filled, ways_out = column.name, ~np.isnan(values), column.ways_out("trust")
+    if are_dates(values[filled]):
+        return f"holds dates written as numbers: {column.show(filled, 2)}. {ways_out}"
+    if not column.is_target and has_others and counts_rows(name, values[filled]):
+        return (
+            f"only identifies the rows, as a counter does: {column.show(filled)}. "
+            f"In a sorted table, that gives the target away. {ways_out}"
+        )
+    if name in totals:
+        return f"is the total or the average of {listed(totals[name])}. {ways_out}"
+    if codes := gap_codes(values[filled]):
+        return (
+            f'seems to have a code for "not measured": {column.show(np.isin(values, codes))}. '
+            f"Pass missing_codes={ {name: codes} } to read it as a gap, or trust=[{name!r}] if it "
+            "is a real value."
+        )
+    return ""
 
 
 def _settle_gaps(
@@ -132,17 +193,17 @@ def _settle_gaps(
     gaps = {name: np.isnan(v) if v.dtype.kind == "f" else v == "" for name, v in table.items()}
 
     def where(gap: Vector) -> str:
-        rows = [grid.rows[i] for i in np.flatnonzero(gap)]
+        rows = grid.cells.index[gap]
         return f"row{'s' * (len(rows) > 1)} {listed(rows)}"
 
     places = [f"{name!r} in {where(gap)}" for name, gap in gaps.items() if gap.any()]
     if places and missing == "error":
         raise ValueError(
             f"Values are missing (empty, NA, ? or the like): {'; '.join(places)}.\n"
-            'Pass missing="drop" to leave those rows out, or missing="fill" to fill the gaps in '
-            "features (rows with no target are still left out), or ignore=[...] to drop a column."
+            'Pass missing="drop" to leave those rows out, missing="keep" to have nan in X, '
+            'missing="fill" to fill the gaps, or ignore=[...] to leave out a column.'
         )
-    dropped = gaps[target] if missing == "fill" else np.any(list(gaps.values()), axis=0)
+    dropped = np.any(list(gaps.values()), axis=0) if missing == "drop" else gaps[target]
     if dropped.all():
         raise ValueError(f"Every row has a missing value: {'; '.join(places)}.")
     if dropped.any():
@@ -153,7 +214,9 @@ def _settle_gaps(
         if gap.all():
             raise ValueError(f"Column {name!r} has no value in any row that has a target.")
         if gap.any():
-            filler = float(np.median(values[~gap])) if values.dtype.kind == "f" else "(missing)"
+            filler: Any = "(missing)"
+            if values.dtype.kind == "f":
+                filler = np.nan if missing == "keep" else float(np.median(values[~gap]))
             values = np.where(gap, filler, values)
             grid.notes.append(f"{name}: filled {where(gaps[name] & ~dropped)} with {filler}.")
         settled[name] = values

@@ -2,18 +2,15 @@
 
 import csv
 import io
-import json
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from mlnotes.course.lessons import CourseError
+from mlnotes.spreadsheets.numerals import marks_shown, read_numeral
 
-MAX_BYTES = 50_000_000
 NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?")
-GROUPED = re.compile(r"[-+]?(\d+|[1-9]\d{0,2}(_\d{3})+)(\.\d+)?([eE][-+]?\d\d?)?")
 
 
 @dataclass
@@ -26,56 +23,30 @@ class Table:
 
 
 def read_table(path: Path) -> Table:
+    from mlnotes.spreadsheets import files  # here, since most commands have no need of pandas
+
     try:
-        if path.stat().st_size > MAX_BYTES:
-            raise CourseError(
-                f"{path} is over {MAX_BYTES // 10**6} MB: too large for a grade sheet."
-            )
-        data = path.read_bytes()
-        table = _workbook(data) if data.startswith(b"PK\x03\x04") else _text(data)
-    except CourseError:
-        raise
-    except Exception as error:  # openpyxl has no one kind of error
+        sheet = min(files.read_sheets(path), key=lambda sheet: sheet.hidden)
+        cells = sheet.cells().to_numpy(object, na_value="")
+    except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise CourseError(f"{path} cannot be read as CSV or .xlsx: {cause}.") from error
-    rows = [row for row in table.rows if any(cell.strip() for cell in row)]
+        raise CourseError(f"{path} cannot be read as CSV or .xlsx: {cause}") from error
+    if (cells == files.UNCALCULATED).any():
+        raise CourseError(f"{path} has formulas with no stored value. Recalculate and save it.")
+    rows = [["" if cell == files.MERGED else str(cell) for cell in row] for row in cells]
+    rows = [row for row in rows if any(cell.strip() for cell in row)]
     width = max((i + 1 for row in rows for i, cell in enumerate(row) if cell.strip()), default=0)
-    table.rows = [(row + [""] * width)[:width] for row in rows]
-    return table
-
-
-def _text(data: bytes) -> Table:
-    encoding = json.detect_encoding(data)
-    text = data.decode(encoding, "surrogateescape")  # other bytes go back out as they came
-    text = re.sub(r"\Asep=.[\r\n]+", "", text)
-    delimiter = max(",;\t", key=lambda mark: _columns(text[:20_000], mark))
-    rows = list(_reader(text, delimiter))
-    wide = not encoding.startswith("utf-8")  # neither LMS takes UTF-16, or tabs, by default
-    return Table(rows, delimiter.replace("\t", ","), "utf-8" if wide else encoding)
-
-
-def _reader(text: str, delimiter: str) -> Iterable[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
-
-
-def _columns(text: str, delimiter: str) -> int:
-    """The most cells that start with a letter in any row: the header's, if this is its mark."""
-    rows = _reader(text, delimiter)
-    return max((sum(c.strip(' "')[:1].isalpha() for c in row) for row in rows), default=0)
-
-
-def _workbook(data: bytes) -> Table:
-    import openpyxl
-
-    sheet = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).active
-    rows = sheet.iter_rows(values_only=True)
-    return Table([["" if cell is None else str(cell) for cell in row] for row in rows if any(row)])
+    return Table(
+        [row[:width] for row in rows],
+        ";" if sheet.separator == ";" else ",",  # neither LMS takes tabs, or UTF-16, by default
+        "utf_8" if sheet.encoding == "utf_16" else sheet.encoding,
+    )
 
 
 def to_csv(rows: Iterable[Sequence[str]], delimiter: str = ",", encoding: str = "utf-8") -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows([inert(cell) for cell in row] for row in rows)
-    return text.getvalue().encode(encoding, "surrogateescape")
+    return text.getvalue().encode(encoding)
 
 
 def inert(cell: str) -> str:
@@ -90,19 +61,10 @@ def number(cell: str, beside: Iterable[str] = ()) -> float | None:
 
     `1,000` is one or a thousand, so it is None unless the cells `beside` it show the decimal mark.
     """
-    values = _values(cell)
-    if len(set(values.values())) > 1:
-        shown = {mark for other in beside if len(marks := _values(other)) == 1 for mark in marks}
-        return values[shown.pop()] if len(shown) == 1 else None
-    return next(iter(values.values()), None)
-
-
-def _values(cell: str) -> dict[str, float]:
-    """What the cell means with each decimal mark that it could have been written with."""
-    text = re.sub(r"[\s'’]", "_", unicodedata.normalize("NFKC", cell).strip().lstrip("'"))
-    values = {}
-    for decimal, thousands in ".,", ",.":
-        plain = text.replace(thousands, "_").replace(decimal, ".")
-        if GROUPED.fullmatch(plain):
-            values[decimal] = float(plain)
-    return values
+    numeral = read_numeral(cell.strip().lstrip("'"))
+    if numeral is None or numeral.unit:
+        return None
+    if numeral.with_point == numeral.with_comma:
+        return numeral.with_point
+    marks = marks_shown([numeral]) or marks_shown(map(read_numeral, beside))
+    return {".": numeral.with_point, ",": numeral.with_comma}.get("".join(marks))

@@ -2,9 +2,15 @@
 
 import math
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from mlnotes.datasets.grid import Cell
+PLAIN_SIGNS = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
+CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|INR|AUD|CAD|CNY|Rs\.?|kr\.?|zł"
+NUMERAL = re.compile(
+    rf"(?P<sign>[-+]?) ?(?P<before>%|{CURRENCY})? ?(?P<late_sign>-?)"
+    rf"(?P<digits>[\d.,](?:[\d.,'’ ]*[\d.])?(?:[eE][-+]?\d+)?) ?(?P<after>%|{CURRENCY})?"
+)
 
 
 class Numeral(NamedTuple):
@@ -22,22 +28,11 @@ def _digits(decimal: str, thousands: str) -> re.Pattern[str]:
 
 
 DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
-WHOLE = re.compile(r"-?\d{1,15}")
-DECIMAL = re.compile(r"-?\d{1,15}\.(\d{1,2}|\d{4,})")  # three decimals could be thousands
-UNIT = r"%|[A-Z]{0,2}\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|INR|AUD|CAD|CNY|Rs\.?|kr\.?|zł"
-NUMERAL = re.compile(
-    rf"(?P<sign>[-+]?) ?(?P<before>{UNIT})? ?(?P<late_sign>-?)"
-    rf"(?P<digits>[\d.,](?:[\d.,'’ ]*[\d.])?(?:[eE][-+]?\d+)?) ?(?P<after>{UNIT})?"
-)
 
 
-def read_numeral(cell: Cell) -> Numeral | None:
-    """The cell as a number, or None if it is not one."""
-    if not isinstance(cell, str) or WHOLE.fullmatch(cell):
-        return Numeral(float(cell), float(cell))
-    if DECIMAL.fullmatch(cell):
-        return Numeral(float(cell), math.nan)
-    text = cell.replace("−", "-").replace("–", "-")
+def read_numeral(cell: str) -> Numeral | None:
+    """The text as a number, or None if it is not one."""
+    text = " ".join(cell.translate(PLAIN_SIGNS).split())
     if text.endswith(")") and text.count("(") == 1:  # an accountant's minus: (30), $(30)
         text = "-" + text.replace("(", "")[:-1]
     match = NUMERAL.fullmatch(text)
@@ -45,16 +40,18 @@ def read_numeral(cell: Cell) -> Numeral | None:
         return None
     unit = match["before"] or match["after"] or ""
     divisor = (100 if unit == "%" else 1) * (-1 if "-" in match.group("sign", "late_sign") else 1)
-    with_point, with_comma = (_value(match["digits"], mark) / divisor for mark in ".,")
-    if math.isfinite(with_point) or math.isfinite(with_comma):
-        return Numeral(with_point, with_comma, unit)
-    return None
+    point, comma = _value(match["digits"], ".") / divisor, _value(match["digits"], ",") / divisor
+    return Numeral(point, comma, unit) if math.isfinite(point) or math.isfinite(comma) else None
 
 
 def _value(digits: str, decimal: str) -> float:
     match = DIGITS[decimal].fullmatch(digits)
     if not match:
         return math.nan
-    if match["gap"]:
-        digits = digits.replace(match["gap"], "")
-    return float(digits.replace(",", "."))
+    return float(digits.replace(match["gap"] or " ", "").replace(",", "."))
+
+
+def marks_shown(numerals: Iterable[Numeral | None]) -> set[str]:
+    """The decimal marks that these prove: 1.5 proves the point, while 1.500 and 15 prove none."""
+    one_way = (n for n in numerals if n and math.isnan(n.with_point + n.with_comma))
+    return {"," if math.isnan(numeral.with_point) else "." for numeral in one_way}

@@ -1,0 +1,1 @@
+"""CSV files and workbooks, and the numbers in them, as people and spreadsheets write them."""
