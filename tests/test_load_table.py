@@ -181,6 +181,14 @@ def test_data_frames():
     assert data.columns("zone=1", "pool").tolist() == [[1, 1], [1, 0]]
 
 
+def test_a_data_frame_with_lists_and_a_repeated_index():
+    frame = pd.DataFrame([*ROWS[1:], [3725, "Alle", 1492.75]], [0, 1, 2, 0], ROWS[0])
+    frame["tags"] = [["a"], [], ["a", "b"], []]
+    with pytest.raises(ValueError, match=r"ignore_rows=\[3\]"):
+        load_table(frame, "price", ignore="tags")
+    assert_clean(load_table(frame, "price", ignore="tags", ignore_rows=[3]))
+
+
 def test_a_real_table_equals_its_bundled_loader():
     data = load_table(DATA / "houses.csv", "price")
     np.testing.assert_array_equal(data.X[:, :9], houses().X)
@@ -241,6 +249,7 @@ def test_three_decimals_or_thousands(load):
         ("Rent (€),price\n1.200,45.5\n1.350,50.5", "'Rent .€.' is ambiguous"),
         (with_x("950", "1.200", "875", separator=","), "'x' is ambiguous: '1.200'"),
         (with_x("1.5", '"1,125"', "2.25", separator=","), r"'1,125' \(row 3\) could be a slip"),
+        (with_x("15.5", "1,125", "22.25"), r"'1,125' \(row 3\) could be a slip"),
         (with_x("1,5", "1.125", "2,25"), r"'1.125' \(row 3\) could be a slip"),
         (with_x("$1", "€2"), "'x' mixes units"),
         (with_x("5%", "5"), "'x' mixes units"),

@@ -10,7 +10,7 @@ import pandas as pd
 from mlnotes.arrays import Vector
 from mlnotes.datasets.dataset import listed, to_text
 from mlnotes.spreadsheets.files import MERGED, UNCALCULATED
-from mlnotes.spreadsheets.numerals import CURRENCY, Numeral, marks_shown, read_numeral
+from mlnotes.spreadsheets.numerals import MONEY, Numeral, marks_shown, read_numeral
 
 MISSING = {"", "na", "n/a", "n.a.", "nan", "null", "<na>", "?", "\\n"}
 MISSING |= {"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
@@ -40,25 +40,23 @@ class Column:
         self.name, self.cells = str(cells.name), cells
         self.is_category, self.is_target = is_category, is_target
         self.notes: list[str] = []
-        self.codes, self.texts = np.zeros(len(cells), int), [""]
-        self.numerals: list[Numeral | None] = [None]
-        if cells.dtype.kind in "iufb" and not is_category:
-            self.point = self.comma = cells.to_numpy(float, na_value=np.nan)
-            if not np.isinf(self.point).any():
-                self.marks, self.words = set(), set()
-                return
-        self.codes, different = pd.factorize(cells.to_numpy(object))  # a gap gets the code -1
+        stored = cells.dtype.kind in "iufb" and not is_category and not np.isinf(cells).any()
+        self.codes, different = np.full(len(cells), -1), []  # -1 is a gap, or a stored number
+        if not stored:
+            self.codes, different = pd.factorize(cells.to_numpy(object))
         self.texts = [*map(to_text, different), ""]
+        self.numerals = [*map(_numeral, different, self.texts), None]
         if {text.casefold() for text in self.texts} - MISSING_NUMBER <= set(TRUTH):
             self.numerals = [TRUTH.get(text.casefold()) for text in self.texts]
+        if stored:
+            self.point = self.comma = cells.to_numpy(float, na_value=np.nan)
         else:
-            self.numerals = [*map(_numeral, different, self.texts), None]
-        self.point, self.comma = np.array([(n or NO_NUMBER)[:2] for n in self.numerals])[
-            self.codes
-        ].T
-        self.marks: set[str] = marks_shown(self.numerals)
+            readings = np.array([(numeral or NO_NUMBER)[:2] for numeral in self.numerals])
+            self.point, self.comma = readings[self.codes].T
+        self.is_number = ~np.isnan(np.fmax(self.point, self.comma))
+        self.marks = marks_shown(self.numerals)
         others = {text for text, numeral in zip(self.texts, self.numerals) if not numeral}
-        self.words: set[str] = {text for text in others if text.casefold() not in MISSING_NUMBER}
+        self.words = {text for text in others if text.casefold() not in MISSING_NUMBER}
 
     def rough_numbers(self, usual: set[str]) -> Vector:
         """The likelier reading of each cell, or nan, for checks that come before any question."""
@@ -73,28 +71,24 @@ class Column:
             if stand_in in self.texts:
                 rows = listed(self.cells.index[self.holds({stand_in})])
                 raise ValueError(f"{problem.format(f'row {rows}')} {self.ways_out(None)}")
-        if self.is_category or self.words or np.isnan(np.fmax(self.point, self.comma)).all():
+        if self.is_category or self.words or not self.is_number.any():
             return self._categories()
-        units = self._units()
-        mark = self._decimal_mark(decimal, usual, separator, units)
+        mark = self._decimal_mark(decimal, usual, separator)
         values, other = (self.point, self.comma) if mark == "." else (self.comma, self.point)
         grouped = np.abs(values) > np.abs(other)  # read as thousands, but could be decimals
         if grouped.any() and not trusted and (values[~grouped] % 1 > 0).any():
-            rest = np.abs(values[~grouped])
-            if (np.abs(other[grouped]) > np.nanmin(rest[rest > 0]) / 3).any():
+            rest, thousands = np.abs(values[~grouped & (values != 0)]), np.abs(values[grouped])
+            if thousands.min() > 3 * np.nanmax(rest) or thousands.max() > 300 * np.nanmin(rest):
                 raise ValueError(
-                    f"has decimals with {mark!r}, so {self.show(grouped)} could be a slip for them. "
+                    f"has decimals with {mark!r}, so {self.show(grouped)} could be a slip. "
                     f"Correct the cells, or if they are thousands, pass trust=[{self.name!r}]."
                 )
         return values
 
-    def _decimal_mark(
-        self, decimal: str | None, usual: set[str], separator: str, units: set[str]
-    ) -> str:
-        commas, points = (
-            np.isnan(self.point) > np.isnan(self.comma),
-            np.isnan(self.comma) > np.isnan(self.point),
-        )
+    def _decimal_mark(self, decimal: str | None, usual: set[str], separator: str) -> str:
+        is_money = MONEY.search(" ".join([self.name, *self._units()]))  # rarely has three decimals
+        commas = self.is_number & np.isnan(self.point)
+        points = self.is_number & np.isnan(self.comma)
         if len(self.marks) == 2:
             raise ValueError(
                 f"mixes decimal commas, in {self.show(commas)}, with decimal points, "
@@ -111,7 +105,6 @@ class Column:
         ordinary = separator == "," and "," not in usual and "." in example
         mark = "." if ordinary else "".join(usual)
         values = self.point if mark == "." else self.comma
-        is_money = re.search(CURRENCY, "".join(units) + self.name)  # rarely has three decimals
         if len(mark) != 1 or not _blends_in(values, doubtful) or (is_money and mark in example):
             raise ValueError(
                 f"is ambiguous: {self.show(doubtful)} could have decimals or thousands. "
@@ -137,8 +130,8 @@ class Column:
     def _categories(self) -> Vector:
         labels = {text: text for text in self.texts}
         if not self.is_category:
-            texts = np.array(self.texts, object)[self.codes]
-            counts = Counter(texts[~self.holds({t for t in labels if t.casefold() in MISSING})])
+            counts = Counter(np.array(self.texts, object)[self.codes].tolist())
+            counts = Counter({t: n for t, n in counts.items() if t.casefold() not in MISSING})
             usual = {_plain(text): text for text, _ in reversed(counts.most_common())}
             self._check_words(len(usual), counts.total())
             labels = {text: usual[_plain(text)] for text in counts}
@@ -152,17 +145,15 @@ class Column:
         """Refuse to take dates, names, or numbers with a slip among them, for categories."""
         if not filled:
             raise ValueError(f"has no values. {self.ways_out(None)}")
-        is_word, is_number = self.holds(self.words), ~np.isnan(np.fmax(self.point, self.comma))
-        if is_number.any():
+        is_word = self.holds(self.words)
+        if self.is_number.any():
             raise ValueError(
-                f"mixes text, in {self.show(is_word)}, with numbers, as in {self.show(is_number, 1)}"
-                f". Correct the cells, or leave such rows out with ignore_rows=. {self.ways_out()}"
+                f"mixes text, in {self.show(is_word)}, with numbers, as in "
+                f"{self.show(self.is_number, 1)}. Correct the cells, or leave such rows out with "
+                f"ignore_rows=. {self.ways_out()}"
             )
         for pattern, kind in (DATE, "dates or times"), (NEARLY_A_NUMBER, "numbers inside text"):
-            if (
-                2 * self.holds({w for w in self.words if pattern.search(w[:200])}).sum()
-                > is_word.sum()
-            ):
+            if self.holds({w for w in self.words if pattern.search(w[:200])})[is_word].mean() > 0.5:
                 raise ValueError(
                     f"holds {kind}: {self.show(is_word, 2)}. "
                     f"Turn them into plain numbers. {self.ways_out()}"

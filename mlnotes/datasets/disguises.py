@@ -10,11 +10,10 @@ from mlnotes.arrays import Array, Vector
 
 IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?id|index|row|(s[lr]?\W*)?n[or]\.?|#)|.*[a-z](Id|ID)")
 YEAR = re.compile(r"year|\byr|jahr|ann[éeo]|año|jaar", re.IGNORECASE)
-DATE_FORMATS = "%Y%m%d %d%m%Y %m%d%Y %Y%m %y%m%d %d%m%y %m%d%y %Y%m%d%H%M %Y%m%d%H%M%S".split()
+DATE_FORMATS = ["%Y%m%d", "%d%m%Y", "%m%d%Y", "%Y%m%d%H%M", "%Y%m%d%H%M%S"]
+DATE_FORMATS += ["%Y%m", "%y%m%d", "%d%m%y", "%m%d%y"]
 NINES = [10**digits - 1 for digits in range(3, 10)]
-LIKE_NINES = [
-    code for n in NINES for code in (n, n - 1, n - 2, n + 0.9, n + 0.99, n // 9 * 8, n // 9 * 7)
-]
+LIKE_NINES = [code for n in NINES for code in (n, n - 1, n + 0.9, n + 0.99, n * 8 / 9, n * 7 / 9)]
 CODES = [-1, -9, -77, -88, -98, -99, 99, -99.9, 99.9, -99.99, 99.99, -999.25, -32768]
 CODES += [*LIKE_NINES, *(-code for code in LIKE_NINES)]
 

@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import is_scalar
 
 from mlnotes.datasets.dataset import folded, listed, no_such_column, to_text
-from mlnotes.spreadsheets.files import HEAD, MERGED, CsvSheet, check_size, read_sheets
-from mlnotes.spreadsheets.numerals import CURRENCY, marks_shown, read_numeral
+from mlnotes.spreadsheets.files import HEAD, MERGED, CsvSheet, ExcelSheet, check_size, open_sheets
+from mlnotes.spreadsheets.numerals import MONEY, marks_shown, read_numeral
 
 WORD = r"[^\W\d]{2}"
 
@@ -30,67 +32,68 @@ def read_grid(
 ) -> Grid:
     """The table in `source` whose header holds `target`. The columns `as_text` stay as written."""
     if isinstance(source, pd.DataFrame):
-        check_size(source.size)
-        notes = ["The index is not a feature; .reset_index() would make it one."]
-        cells = _named(source.dropna(how="all"), list(map(to_text, source.columns)))
-        return Grid(cells, notes if any(source.index.names) else [])
+        return _from_frame(source)
     if not isinstance(source, str | os.PathLike):
         raise TypeError(f"Expected a file's path or a DataFrame, not a {type(source).__name__}.")
     path = Path(source).expanduser()
     if not path.is_file():
         raise FileNotFoundError(f"There is no file at {path.resolve()}.")
-    sheets = read_sheets(path, **options)
-    heads = {sheet: _texts(sheet.cells(count=HEAD)) for sheet in sheets}
-    if len(sheets) > 1:
-        having = [sheet for sheet in sheets if _header_row(heads[sheet], target)]
-        sheets = [sheet for sheet in having if not sheet.hidden]
-        if len(sheets) != 1:
-            names = [repr(sheet.name) + " (hidden)" * sheet.hidden for sheet in having or heads]
-            raise ValueError(
-                f"{len(sheets) or 'No visible'} sheets have a column {target!r}. "
-                f"Choose one with sheet=, from {listed(names)}."
-            )
-    sheet, head = sheets[0], heads[sheets[0]]
-    grid = Grid(
-        pd.DataFrame(), [f"Read the sheet {sheet.name!r}."] * (len(heads) > 1), sheet.separator
-    )
-    if not options["encoding"] and sheet.encoding in ("cp1252", "latin_1"):
-        grid.notes.append(f"Read as {sheet.encoding}; encoding= chooses another.")
+    sheets = open_sheets(path, **options)
+    sheet = sheets[0] if len(sheets) == 1 else _sheet_with(target, sheets)
+    notes = ([f"Read the sheet {sheet.name!r}."] if sheets[1:] else []) + sheet.notes
+    head = _texts(sheet.cells(count=HEAD))
     row = _header_row(head, target)
     if not row:
         raise ValueError(_why_no_header(max(head.values(), key=len, default=[]), target))
-    header = head[row]
+    header, marks = head[row], set[str]()
     if isinstance(sheet, CsvSheet):
         wanted = set(map(folded, as_text))
-        texts = [j for j, n in enumerate(header) if folded(n) in wanted or re.search(CURRENCY, n)]
-        cells, grid.marks = _with_numbers(sheet, row, texts, decimal)
+        texts = {j for j, name in enumerate(header) if folded(name) in wanted or MONEY.search(name)}
+        cells, marks = _with_numbers(sheet, row, texts, decimal)
     else:
         cells = sheet.cells(row)
     cells, remarks = _without_remarks(cells, header)
-    if remarks := {at: texts for at, texts in head.items() if at < row} | remarks:
-        shown = [f"{at} ({' '.join(texts).strip()[:30]!r})" for at, texts in remarks.items()]
-        grid.notes.append(f"Skipped rows that hold no example: {listed(shown)}.")
-    if sheet.separator and (
-        long := _texts(cells[cells.iloc[:, len(header) :].notna().any(axis=1)][:1])
-    ):
-        ((at, texts),) = long.items()
+    if remarks := {at: title for at, title in head.items() if at < row} | remarks:
+        shown = [f"{at} ({' '.join(remark).strip()[:30]!r})" for at, remark in remarks.items()]
+        notes.append(f"Skipped rows that hold no example: {listed(shown)}.")
+    for at, long in _texts(cells[cells.iloc[:, len(header) :].notna().any(axis=1)][:1]).items():
         raise ValueError(
-            f"Row {at} has {len(texts)} cells but the header names {len(header)} columns. Give "
-            'each column a name, and put quotes round a value that holds the separator: "1,5".'
+            f"Row {at} has {len(long)} cells but the header names {len(header)} columns. Give each "
+            'column a name, and put quotes round a value that holds the separator: "1,5".'
         )
-    grid.cells = _named(cells, header)
-    return grid
+    return Grid(_named(cells, header), notes, sheet.separator, marks)
 
 
-def _texts(cells: pd.DataFrame) -> dict[Any, list[str]]:
+def _from_frame(frame: pd.DataFrame) -> Grid:
+    check_size(frame.size)
+    notes = ["The index is not a feature; .reset_index() would make it one."]
+    cells = frame if frame.index.is_unique else frame.reset_index(drop=True)
+    cells = _named(cells.dropna(how="all"), list(map(to_text, frame.columns)))
+    for j in np.flatnonzero(cells.dtypes == "object"):  # a cell may hold a list, or anything
+        cells.isetitem(j, cells.iloc[:, j].map(lambda cell: cell if is_scalar(cell) else str(cell)))
+    return Grid(cells, notes if any(frame.index.names) else [])
+
+
+def _sheet_with(target: str, sheets: list[CsvSheet | ExcelSheet]) -> CsvSheet | ExcelSheet:
+    having = [sheet for sheet in sheets if _header_row(_texts(sheet.cells(count=HEAD)), target)]
+    visible = [sheet for sheet in having if not sheet.hidden]
+    if len(visible) != 1:
+        names = [repr(sheet.name) + " (hidden)" * sheet.hidden for sheet in having or sheets]
+        raise ValueError(
+            f"{len(visible) or 'No visible'} sheets have a column {target!r}. "
+            f"Choose one with sheet=, from {listed(names)}."
+        )
+    return visible[0]
+
+
+def _texts(cells: pd.DataFrame) -> dict[int, list[str]]:
     """The rows that have something in them, each as text up to its last filled cell."""
-    rows = (
-        "\0".join(map(to_text, row)).replace(MERGED, "")
-        for row in cells.to_numpy(object, na_value="")
-    )
-    return {
-        at: row.rstrip("\0").split("\0") for at, row in zip(cells.index, rows) if row.strip("\0")
-    }
+    rows = {}
+    for at, row in zip(cells.index, cells.to_numpy(object, na_value="")):
+        texts = ["" if cell == MERGED else to_text(cell) for cell in row]
+        if filled := [j for j, text in enumerate(texts) if text]:
+            rows[at] = texts[: filled[-1] + 1]
+    return rows
 
 
 def _header_row(head: dict[int, list[str]], target: str) -> int | None:
@@ -107,7 +110,7 @@ def _why_no_header(widest: list[str], target: str) -> str:
 
 
 def _with_numbers(
-    sheet: CsvSheet, skip: int, texts: list[int], decimal: str | None
+    sheet: CsvSheet, skip: int, texts: set[int], decimal: str | None
 ) -> tuple[pd.DataFrame, set[str]]:
     """The rows, and their decimal mark. Only numbers that can mean nothing else are converted."""
     sample = {j: cells.dropna().tolist() for j, cells in sheet.cells(skip, 30).items()}
@@ -115,11 +118,11 @@ def _with_numbers(
     mark = decimal or ("," if {","} in shown.values() else ".")
     cells = sheet.cells(skip, dtype=None, decimal=mark, na_values=["", "NA", "NaN", "nan", "?"])
     for j, column in cells.select_dtypes(float).items():
-        ordinary = (sheet.separator, mark) == (",", ".") and all("." in c for c in sample[j])
-        if not (shown[j] == {mark} or ordinary and sample[j]) or column.abs().max() == float("inf"):
-            texts = [*texts, j]
+        ordinary = (sheet.separator, mark) == (",", ".") and {"." in c for c in sample[j]} == {True}
+        if not (shown[j] == {mark} or ordinary) or np.isinf(column).any():
+            texts.add(j)
     if texts:
-        cells[sorted(set(texts))] = sheet.cells(skip, usecols=set(texts))
+        cells[sorted(texts)] = sheet.cells(skip, usecols=texts)
     return cells, {mark for j in cells.select_dtypes(float) if shown[j]}
 
 

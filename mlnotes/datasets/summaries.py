@@ -66,7 +66,7 @@ def _is_called_total(column: Column, i: int) -> bool:
 
 def _ordinariness(column: Column) -> Vector:
     """For each row 1, or less if it has a rare gap, a rare label, or a word such as "Total"."""
-    odd = np.isnan(column.point) & np.isnan(column.comma)
+    odd = ~column.is_number
     chance = max(odd.mean(), 0.05)
     if odd.all():
         alike = np.bincount(column.codes + 1)[column.codes + 1]
@@ -112,7 +112,7 @@ def _best_run(table: Matrix, ordinary: Vector, first: int | None) -> Run:
         start, rows = tried[i], pd.DataFrame(table[: tried[i]])
         more = [*rows.quantile([0.25, 0.5, 0.75]).to_numpy(), rows.std()]
         below = np.arange(start, min(start + 9, m))
-        chance, held = 1.0, []
+        chance, held = 1.0, list[int]()
         for row in _chances(table, below, np.vstack([figures[:, i], more])[:, None], step).T:
             row = row * ordinary[start + len(held)]
             row[held] = np.inf  # no figure is given twice

@@ -109,7 +109,7 @@ def _examples(
         raise ValueError(
             f"{which} of totals, averages or the like, by the look of it: row {found[0]} has "
             f"{listed([to_text(cell) for cell in cells], 6)}. Delete such rows, or pass "
-            f"ignore_rows={ignored + found}. If they are examples, pass trust_rows={trusted + found}."
+            f"ignore_rows={ignored + found}. For real examples, pass trust_rows={trusted + found}."
         )
     if ignored:
         grid.cells = grid.cells.drop(ignored)

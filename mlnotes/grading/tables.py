@@ -14,7 +14,7 @@ NUMBER = re.compile(r"[-+]?\d+(?:[.,]\d+)?(?:[eE][-+]?\d\d?)?")
 
 
 @dataclass
-class Table:
+class CsvTable:
     """Rows of equal length, and the way to write them back so that no other cell changes."""
 
     rows: list[list[str]]
@@ -22,11 +22,13 @@ class Table:
     encoding: str = "utf-8"
 
 
-def read_table(path: Path) -> Table:
+def read_table(path: Path) -> CsvTable:
+    """The CSV file, or a workbook's frontmost visible sheet that has a table on it."""
     from mlnotes.spreadsheets import files  # here, since most commands have no need of pandas
 
     try:
-        sheet = min(files.read_sheets(path), key=lambda sheet: sheet.hidden)
+        sheets = files.open_sheets(path)
+        sheet = min(sheets, key=lambda s: (s.hidden, (s.cells().count(axis=1) > 2).sum() < 2))
         cells = sheet.cells().to_numpy(object, na_value="")
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
@@ -35,9 +37,10 @@ def read_table(path: Path) -> Table:
         raise CourseError(f"{path} has formulas with no stored value. Recalculate and save it.")
     rows = [["" if cell == files.MERGED else str(cell) for cell in row] for row in cells]
     rows = [row for row in rows if any(cell.strip() for cell in row)]
-    width = max((i + 1 for row in rows for i, cell in enumerate(row) if cell.strip()), default=0)
-    return Table(
-        [row[:width] for row in rows],
+    used = [i for row in rows for i, cell in enumerate(row) if cell.strip()] or [0]
+    margin, width = min(used), max(used) + 1
+    return CsvTable(
+        [row[margin:width] for row in rows],
         ";" if sheet.separator == ";" else ",",  # neither LMS takes tabs, or UTF-16, by default
         "utf_8" if sheet.encoding == "utf_16" else sheet.encoding,
     )

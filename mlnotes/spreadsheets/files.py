@@ -33,7 +33,7 @@ FORMULA = re.compile(
 )
 
 
-def read_sheets(
+def open_sheets(
     path: Path, encoding: str | None = None, sheet: str | None = None
 ) -> list["CsvSheet | ExcelSheet"]:
     """A workbook's sheets, the one in front first, or only the named one. A CSV file is one."""
@@ -79,6 +79,8 @@ class CsvSheet:
                 'xlsx or as "CSV UTF-8", or name its encoding, such as encoding="utf-16-le".'
             )
         self.encoding = "utf_8_sig" if fit.bom and fit.encoding == "utf_8" else fit.encoding
+        guessed = not encoding and not self.encoding.startswith("utf")
+        self.notes = [f"Read as {self.encoding}; encoding= chooses another."] if guessed else []
         text = str(fit).removeprefix("\ufeff").rstrip(f"{SEPARATORS}\r\n")
         outline = QUOTED.sub("\0", text)  # here, every separator and line end is a real one
         lines = outline.encode().splitlines() or [b""]
@@ -137,12 +139,15 @@ class ExcelSheet:
             # A program that writes formulas stores no value, or 0, until a spreadsheet opens them.
             if (not value and b'"str"' not in kind) or (never_opened and value == b"0"):
                 grid[int(row) - 1, _column(letters)] = UNCALCULATED
+        self.notes: list[str] = []
         for span in MERGED_RANGE.findall(xml):
             left, top, right, bottom = range_boundaries(span.decode())
             block = grid[top - 1 : bottom, left - 1 : right]
             if block.size and pd.notna(value := block[0, 0]):
                 block[:, 1:] = None
                 block[:, 0] = value
+                if bottom > top:
+                    self.notes = ["Cells that are merged downwards have their value in each row."]
                 if pd.notna(grid[top - 1]).sum() > 1:  # alone in its row, it is a title or a remark
                     block[:, 1:] = MERGED
         self._cells = pd.DataFrame(grid, index=range(1, len(grid) + 1), dtype=object)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 PLAIN_SIGNS = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 CURRENCY = r"[A-Z]{0,2}\$|[€£¥₹₩₽₺]|USD|EUR|GBP|CHF|JPY|INR|AUD|CAD|CNY|Rs\.?|kr\.?|zł"
+MONEY = re.compile(rf"(?<![A-Za-z])({CURRENCY})(?![A-Za-z])")
 NUMERAL = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<before>%|{CURRENCY})? ?(?P<late_sign>-?)"
     rf"(?P<digits>[\d.,](?:[\d.,'’ ]*[\d.])?(?:[eE][-+]?\d+)?) ?(?P<after>%|{CURRENCY})?"

@@ -73,6 +73,16 @@ def test_workbooks(read):
         read(data.getvalue())
 
 
+def test_a_table_behind_a_cover_sheet_and_off_the_corner(read):
+    book, rows = openpyxl.Workbook(), [HEADER, ["One", "1", "007", "4"]]
+    book.active.append(["Read me"])
+    page = book.create_sheet()
+    for row in [], *rows:
+        page.append([None, *row])
+    book.save(data := io.BytesIO())
+    assert read(data.getvalue()).rows == rows
+
+
 def test_an_open_quotation_mark_swallows_no_student(read):
     with pytest.raises(CourseError, match="Row 2 cannot be read"):
         read(b'Student,ID\n"One, A,1\n"Two, B",2\n')

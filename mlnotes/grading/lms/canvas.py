@@ -13,7 +13,7 @@ from statistics import median
 
 from mlnotes.grading.lms.sheets import GradeColumn, GradeSheet, SheetRow, plain_heading
 from mlnotes.grading.names import WHOLE_NAME, likeness
-from mlnotes.grading.tables import Table, number
+from mlnotes.grading.tables import CsvTable, number
 
 GROUP_WORDS = ("team", "group")  # never a person's whole name, whatever a course has on record
 NUMBER = r"[1-9][0-9]{0,17}"
@@ -117,7 +117,7 @@ def likeliest(files: Collection[str], known: Mapping[str, str]) -> dict[str, Par
     return chosen
 
 
-def read_gradebook(table: Table) -> GradeSheet | None:
+def read_gradebook(table: CsvTable) -> GradeSheet | None:
     """The table as an export of Canvas's gradebook, or None if it is not one."""
     for start, row in enumerate(table.rows):
         header = [plain_heading(cell) for cell in row]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mlnotes.course.lessons import CourseError
 from mlnotes.grading.lms.sheets import GradeColumn, GradeSheet, SheetRow, plain_heading
-from mlnotes.grading.tables import Table, number
+from mlnotes.grading.tables import CsvTable, number
 
 # "Full Name_7_assignsubmission_file" is a folder, or the start of a file's name. The number
 # belongs to one assignment: in the next, it may be another student's.
@@ -17,7 +17,7 @@ PARTICIPANT = re.compile(r"(\D+?)\s*(\d+)")  # "Participant 7", in any language
 GROUP_HEADING = re.compile(r"groupe?|grupp?[aeo]?|groep")
 
 
-def read_worksheet(table: Table, path: Path) -> GradeSheet | None:
+def read_worksheet(table: CsvTable, path: Path) -> GradeSheet | None:
     """The table as a Moodle worksheet, or None if it is not one.
 
     Moodle translates the headings, so the columns are recognised by what is in them.

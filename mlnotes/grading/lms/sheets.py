@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from mlnotes.grading.tables import Table
+from mlnotes.grading.tables import CsvTable
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class GradeSheet:
     """Each of the `rows` shares its cells with `table`, so filling one in changes the table."""
 
     lms: str
-    table: Table
+    table: CsvTable
     rows: list[SheetRow]
     columns: list[GradeColumn]
 
