@@ -9,6 +9,7 @@ import pytest
 import mlnotes
 from mlnotes.checking import Exercise, Quiz, confirm, examine, secret
 from mlnotes.checking.attempt import Attempt, parts, problems
+from mlnotes.checking.running import run
 from mlnotes.checking.verdict import assess
 from mlnotes.exercises import everything, lessons, of_lesson
 from tests.mutation import survivors
@@ -42,6 +43,11 @@ def test_the_course_is_as_large_as_promised():
 @pytest.mark.parametrize("name", CORE)
 def test_a_core_function_is_the_reference_of_its_exercise(name):
     assert everything()[name].reference is getattr(mlnotes, name)
+
+
+@each(Exercise)
+def test_the_reference_lives_in_the_mathematics_or_with_its_model(lesson, exercise):
+    assert re.fullmatch(r"mlnotes\.(\w+|models\.[\w.]+)", exercise.reference.__module__)
 
 
 @each(Exercise | Quiz)
@@ -96,6 +102,9 @@ def completed(exercise, mistake):
 def test_each_mistake_is_rejected_under_its_own_name(lesson, exercise):
     names = [mistake.name for mistake in exercise.mistakes]
     assert len(set(names)) == len(names) >= (5 if exercise.name in CORE else 2)
+    for mistake in exercise.mistakes:
+        error = run(exercise, mistake.function, problems(exercise)[0].case).error
+        assert "is not in the source" not in str(error), mistake.name
     found = [assess(Attempt(exercise, completed(exercise, m))).mistake for m in exercise.mistakes]
     assert found == names
 

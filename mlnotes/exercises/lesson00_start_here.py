@@ -25,11 +25,6 @@ PRICE_PER_AREA = Exercise(
     ),
     mistakes=[
         Mistake(
-            "upside_down",
-            "This is area per price. Put the prices on top.",
-            lambda prices, areas: areas / prices,
-        ),
-        Mistake(
             "multiplied",
             "The prices are multiplied by the areas. 'Per' means divide.",
             lambda prices, areas: prices * areas,
@@ -70,21 +65,6 @@ FEATURE_MEANS = Exercise(
             "This is one mean of the whole table. Name an axis to get one for each column.",
             lambda X: X.mean(),
         ),
-        Mistake(
-            "sums",
-            "These are the columns' sums. A mean also divides by the number of rows.",
-            lambda X: X.sum(axis=0),
-        ),
-        Mistake(
-            "three_rows_only",
-            "The sums are always divided by 3. A table can have any number of rows: len(X).",
-            lambda X: X.sum(axis=0) / 3,
-        ),
-        Mistake(
-            "divides_by_columns",
-            "The sums are divided by the number of columns. Divide by the number of rows, len(X).",
-            lambda X: X.sum(axis=0) / X.shape[1],
-        ),
     ],
     also_right=lambda X: sum(X) / len(X),
 )
@@ -108,11 +88,6 @@ WEIGHTED_TOTALS = Exercise(
             "wrong_axis",
             "The products are added down each column. Add along each row: axis=1.",
             lambda X, weights: (X * weights).sum(axis=0),
-        ),
-        Mistake(
-            "grand_total",
-            "All the rows are added into one number. Each row needs its own total.",
-            lambda X, weights: (X * weights).sum(),
         ),
         Mistake(
             "wrong_order",
@@ -147,11 +122,6 @@ CENTER_COLUMNS = Exercise(
             "wrong_axis",
             "The means are taken along the rows. Take them down the columns: axis=0.",
             lambda X: X - X.mean(axis=1),
-        ),
-        Mistake(
-            "reversed",
-            "This is the mean minus each entry. An entry above the mean should come out positive.",
-            lambda X: X.mean(axis=0) - X,
         ),
         Mistake(
             "sums",

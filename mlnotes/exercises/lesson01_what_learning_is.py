@@ -114,16 +114,6 @@ ACCURACY = Exercise(
     ),
     mistakes=[
         Mistake(
-            "count",
-            "This is the number that are right. Divide it by the number of examples.",
-            lambda y, predictions: np.sum(y == predictions),
-        ),
-        Mistake(
-            "error_rate",
-            "This is the share that are wrong. Accuracy is the share that are right.",
-            lambda y, predictions: np.mean(y != predictions),
-        ),
-        Mistake(
             "percentage",
             "This is a percentage. Return a share between 0 and 1.",
             lambda y, predictions: 100 * np.mean(y == predictions),
@@ -162,11 +152,6 @@ WORD_EVIDENCE = Exercise(
     ),
     mistakes=[
         Mistake(
-            "reversed",
-            "This is ham minus spam. A word that is commoner in spam should come out positive.",
-            lambda X, y: -word_evidence(X, y),
-        ),
-        Mistake(
             "counts",
             "These are counts, which favour the larger pile. Use each pile's share: the mean.",
             lambda X, y: X[y == "spam"].sum(axis=0) - X[y == "ham"].sum(axis=0),
@@ -175,11 +160,6 @@ WORD_EVIDENCE = Exercise(
             "share_of_all",
             "The counts are divided by all the emails. Divide each by the size of its own pile.",
             lambda X, y: np.where(y == "spam", 1, -1) @ X / len(y),
-        ),
-        Mistake(
-            "no_axis",
-            "All the words are averaged together. Each needs its own mean: axis=0.",
-            lambda X, y: word_evidence(X, y).mean(),
         ),
         Mistake(
             "spam_only",

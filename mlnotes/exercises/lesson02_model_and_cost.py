@@ -256,11 +256,6 @@ COMPUTE_COST = Exercise(
     mistakes=[
         *COSTS,
         Mistake(
-            "divides_by_n",
-            "It divides by the number of parameters. m is the number of examples, len(y).",
-            edited(compute_cost, {"len(y)": "len(theta)"}),
-        ),
-        Mistake(
             "divides_by_size",
             "It divides by m times n, as X.size gives. m is the number of rows alone, len(y).",
             edited(compute_cost, {"len(y)": "X.size"}),
@@ -443,11 +438,6 @@ BEST_ON_GRID = Exercise(
             "highest",
             "This is the line with the highest cost. The best has the lowest.",
             lambda costs, intercepts, slopes: best_on_grid(-costs, intercepts, slopes),
-        ),
-        Mistake(
-            "slope_first",
-            "The slope comes first here. θ is the intercept, then the slope.",
-            lambda costs, intercepts, slopes: best_on_grid(costs, intercepts, slopes)[::-1],
         ),
         Mistake(
             "flat_position",

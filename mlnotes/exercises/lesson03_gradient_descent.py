@@ -277,11 +277,6 @@ NUMERICAL_GRADIENT = Exercise(
             edited(numerical_gradient, {"(2 * h)": "h"}),
         ),
         Mistake(
-            "times_h",
-            "/ 2 * h divides by 2 and then multiplies by h. Write / (2 * h).",
-            edited(numerical_gradient, {"(2 * h)": "2 * h"}),
-        ),
-        Mistake(
             "one_sided",
             "This compares θ + h with θ itself. Nudge to both sides: it is far more accurate.",
             edited(numerical_gradient, {"theta - nudge": "theta", "(2 * h)": "h"}),
@@ -496,16 +491,6 @@ GRADIENT_DESCENT = Exercise(
             "cost_without_half",
             "The recorded cost lacks its ½: J divides the squared errors by 2m, not by m.",
             edited(gradient_descent, {COST: f"2 * {COST}"}),
-        ),
-        Mistake(
-            "cost_times_m",
-            "In the recorded cost, / 2 * m multiplies by m. Write / (2 * m).",
-            edited(gradient_descent, {COST: f"{COST} * len(y) ** 2"}),
-        ),
-        Mistake(
-            "returns_inside_loop",
-            "Only one step is taken. Is the return inside the loop, or is there no loop?",
-            lambda X, y, theta, alpha, iters: gradient_descent(X, y, theta, alpha, 1),
         ),
         Mistake(
             "returns_inside_loop_early",

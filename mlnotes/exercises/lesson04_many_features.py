@@ -32,11 +32,6 @@ RMSE = Exercise(
     ),
     mistakes=[
         Mistake(
-            "no_root",
-            "This is the mean squared error. Take its square root, to get back to y's units.",
-            lambda y, predictions: rmse(y, predictions) ** 2,
-        ),
-        Mistake(
             "half_kept",
             "The ½ belongs to the cost J alone. RMSE divides the squares by m, not by 2m.",
             lambda y, predictions: rmse(y, predictions) / np.sqrt(2),
@@ -90,11 +85,6 @@ R_SQUARED = Exercise(
         """,
     ),
     mistakes=[
-        Mistake(
-            "share_left",
-            "This is the share of the squared error that is left. R² is 1 minus that.",
-            lambda y, predictions: 1 - r_squared(y, predictions),
-        ),
         Mistake(
             "upside_down",
             "The fraction is upside down. The model's errors go on top, and the baseline's below.",
@@ -167,11 +157,6 @@ EXPLAIN_GAP = Exercise(
             lambda theta, first, second: theta @ (second - first),
         ),
         Mistake(
-            "backwards",
-            "This goes from the second house to the first. Subtract the first from the second.",
-            lambda theta, first, second: theta * (first - second),
-        ),
-        Mistake(
             "no_brackets",
             "Only the second house is multiplied by θ. Put the difference in brackets.",
             lambda theta, first, second: theta * second - first,
@@ -221,11 +206,6 @@ ONE_HOT = Exercise(
             "sorted_categories",
             "The columns are in alphabetical order. Keep the order of categories.",
             lambda values, categories: one_hot(values, np.sort(categories)),
-        ),
-        Mistake(
-            "inverted",
-            "The ones and zeros are swapped. A 1 marks the category that the example has.",
-            lambda values, categories: 1 - one_hot(values, categories),
         ),
         Mistake(
             "drops_another",

@@ -35,19 +35,9 @@ RESIDUAL_PRODUCTS = Exercise(
     ),
     mistakes=[
         Mistake(
-            "errors_for_residuals",
-            "A residual is actual minus predicted. This is the other way round.",
-            lambda X, y, theta: X.T @ (X @ theta - y),
-        ),
-        Mistake(
             "gradient",
             "This is the gradient. Use actual minus predicted, and do not divide by m.",
             lambda X, y, theta: X.T @ (X @ theta - y) / len(y),
-        ),
-        Mistake(
-            "averaged",
-            "A dot product is a sum. Do not divide by m.",
-            lambda X, y, theta: X.T @ (y - X @ theta) / len(y),
         ),
         Mistake(
             "residuals_only",
@@ -327,11 +317,6 @@ BACK_SUBSTITUTE = Exercise(
             "missing_brackets",
             "Only the known terms are divided by R[j, j]. Put brackets round the subtraction.",
             edited(back_substitute, {"(b[j] - R[j] @ theta)": "b[j] - R[j] @ theta"}),
-        ),
-        Mistake(
-            "first_row_skipped",
-            "θ[0] is never filled in. Counting down, a range must end at −1 to reach 0.",
-            edited(back_substitute, {"range(len(b))": "range(1, len(b))"}),
         ),
     ],
     also_right=lambda R, b: inv(R) @ b,

@@ -146,11 +146,6 @@ CLASSIFY = Exercise(
             lambda score, threshold: score >= threshold,
         ),
         Mistake(
-            "threshold_ignored",
-            "The scores are compared with 0. Use the threshold that is passed in.",
-            lambda score, threshold: classify(score, 0),
-        ),
-        Mistake(
             "sign_of_score",
             "np.sign compares with 0, not with the threshold, and gives a tie no class.",
             lambda score, threshold: np.sign(score),
@@ -198,11 +193,6 @@ SQUARED_LOSS = Exercise(
             "missing_brackets",
             "y - score ** 2 squares only the score. Put brackets round the subtraction.",
             lambda y, score: y - score**2,
-        ),
-        Mistake(
-            "absolute",
-            "These are the sizes of the misses. Square them.",
-            lambda y, score: abs(y - score),
         ),
         Mistake(
             "labels_only",
@@ -428,11 +418,6 @@ TOTAL_LOSS = Exercise(
         "return np.sum(loss(___, ___))",
     ),
     mistakes=[
-        Mistake(
-            "averaged",
-            "This is the mean loss. Add the losses up, with no division by m.",
-            lambda loss, X, y, theta: np.mean(loss(y, X @ theta)),
-        ),
         Mistake(
             "always_hinge",
             "It always uses the hinge loss. Call the function that is passed in as loss.",

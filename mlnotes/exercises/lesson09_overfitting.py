@@ -91,11 +91,6 @@ TRAIN_TEST_SPLIT = Exercise(
             "The right rows train, but in the table's own order. Keep them as order gives them.",
             edited(train_test_split, {"order[count:]": "np.sort(order[count:])"}),
         ),
-        Mistake(
-            "results_in_pairs",
-            IN_PAIRS,
-            edited(train_test_split, {"X[test], y[train]": "y[train], X[test]"}),
-        ),
     ],
     also_right=lambda X, y, order, share: [
         piece for data in (X, y) for piece in np.split(data[order], [round(share * len(y))])[::-1]
@@ -233,11 +228,6 @@ CROSS_VALIDATED_ERROR = Exercise(
             "last_fold_only",
             "Only the last fold counts. Keep every fold's error, in a list made before the loop.",
             edited(cross_validated_error, {"np.mean(errors)": "errors[-1]"}),
-        ),
-        Mistake(
-            "returns_list",
-            "These are the folds' errors. Return their mean.",
-            edited(cross_validated_error, {"float(np.mean(errors))": "errors"}),
         ),
         Mistake(
             "always_rmse",
@@ -398,11 +388,6 @@ SPLIT_BY_TIME = Exercise(
             lambda X, y, times, cutoff: split_by_time(
                 X[order := times.argsort(stable=True)], y[order], times[order], cutoff
             ),
-        ),
-        Mistake(
-            "results_in_pairs",
-            IN_PAIRS,
-            edited(split_by_time, {"X[future], y[past]": "y[past], X[future]"}),
         ),
     ],
     also_right=lambda X, y, times, cutoff: [

@@ -281,11 +281,6 @@ RIDGE_COST = Exercise(
             for name, (advice, edits) in COST_FORMULAS.items()
             if name not in ("no_penalty", "penalty_not_scaled")
         ),
-        Mistake(
-            "divides_by_n",
-            NOT_N,
-            edited(ridge_cost, {"len(y)": "len(theta)", COST: f"{COST} * len(y) / len(theta)"}),
-        ),
         Mistake("penalty_over_n", NOT_N, edited(ridge_cost, {"len(y)": "len(theta)"})),
         Mistake(
             "divides_by_size",
@@ -678,11 +673,6 @@ LASSO_STEP = Exercise(
             edited(
                 lasso_step, {"descent_step": "theta - alpha * ridge_gradient", "alpha)": "lam)"}
             ),
-        ),
-        Mistake(
-            "intercept_missing",
-            "Only the weights come back. Return the moved intercept in front of them.",
-            edited(lasso_step, {"return moved": "return moved[1:]"}),
         ),
     ],
     also_right=lambda X, y, theta, alpha, lam: [

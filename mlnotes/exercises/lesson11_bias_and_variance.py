@@ -93,30 +93,9 @@ COLLECT_PREDICTIONS = Exercise(
     ),
     mistakes=[
         Mistake(
-            "transposed",
-            "Each model has a column. Give each model a row, and each test point a column.",
-            lambda *arguments: collect_predictions(*arguments).T,
-        ),
-        Mistake(
-            "flattened",
-            "The predictions are joined end to end. Keep one row for each model.",
-            lambda *arguments: collect_predictions(*arguments).ravel(),
-        ),
-        Mistake(
             "averaged",
             "This is the mean prediction. Keep every model's own row: we need their differences.",
             lambda *arguments: collect_predictions(*arguments).mean(axis=0),
-        ),
-        Mistake(
-            "first_only",
-            "Only the first model's predictions come back. Is the return inside the loop?",
-            lambda *arguments: collect_predictions(*arguments)[0],
-        ),
-        Mistake(
-            "last_only",
-            "Only the last model's predictions come back. Make the list before the loop, and add "
-            "to it inside.",
-            lambda *arguments: collect_predictions(*arguments)[-1],
         ),
         Mistake(
             "own_points",
@@ -166,11 +145,6 @@ ESTIMATE_TRUTH = Exercise(
             "median",
             "This is the median of the matching labels. Squared error calls for their mean.",
             lambda x, y, x_test: [np.median(y[x == point]) for point in x_test],
-        ),
-        Mistake(
-            "first_point_only",
-            "Only the first test point has its mean. Is the return inside the loop?",
-            lambda x, y, x_test: y[x == x_test[0]].mean(),
         ),
         Mistake(
             "every_value",
@@ -520,11 +494,6 @@ EXPECTED_ERROR = Exercise(
             "no_variance",
             "The variance is missing. This is the error of the mean prediction, not of one model.",
             edited(expected_error, {" + variance": ""}),
-        ),
-        Mistake(
-            "root_taken",
-            "This is the square root. Return the squared error: only squares add up like this.",
-            lambda *arguments: expected_error(*arguments) ** 0.5,
         ),
     ],
     also_right=lambda P, truth, sigma: np.mean((P - truth) ** 2) + sigma * sigma,

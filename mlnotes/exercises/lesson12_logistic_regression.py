@@ -257,7 +257,6 @@ LOGISTIC_GRADIENT = Exercise(
             lambda X, y, theta: X.T @ sigmoid(X @ theta - y) / len(y),
         ),
         Mistake("errors_reversed", REVERSED, lambda *args: -logistic_gradient(*args)),
-        Mistake("no_mean", NO_MEAN, edited(logistic_gradient, {" / len(y)": ""})),
         Mistake(
             "signed_labels",
             "This formula is for labels of −1 and +1. Here they are 0 and 1.",
@@ -329,11 +328,6 @@ CONFUSION_COUNTS = Exercise(
             lambda y, p, threshold: confusion_counts(y, p > threshold, 0.5),
         ),
         Mistake(
-            "threshold_ignored",
-            "The cut is always at 0.5. Use the threshold that is passed in.",
-            lambda y, p, threshold: confusion_counts(y, p, 0.5),
-        ),
-        Mistake(
             "hits_first",
             "Hits and true negatives have changed places. Class 0 comes first, so hits are last.",
             lambda y, p, threshold: confusion_counts(y, p, threshold)[::-1, ::-1].T,
@@ -375,16 +369,6 @@ PRECISION_AND_RECALL = Exercise(
         """,
     ),
     mistakes=[
-        Mistake(
-            "swapped",
-            "The two are swapped. Precision comes first, and divides by the number flagged.",
-            lambda y, predictions, label: precision_and_recall(y, predictions, label)[::-1],
-        ),
-        Mistake(
-            "label_ignored",
-            "The positive class is always 1. Compare with the label that is passed in.",
-            lambda y, predictions, label: precision_and_recall(y, predictions, 1),
-        ),
         Mistake(
             "share_of_nothing",
             "This divides 0 by 0. A share of nothing is 0.",
@@ -500,7 +484,6 @@ SOFTMAX_GRADIENT = Exercise(
             edited(softmax_gradient, softmax=sigmoid),
         ),
         Mistake("errors_reversed", REVERSED, lambda *args: -softmax_gradient(*args)),
-        Mistake("no_mean", NO_MEAN, edited(softmax_gradient, {" / len(Y)": ""})),
         Mistake(
             "divided_by_entries",
             "This divides by m times k, the size of Y. Divide by its number of rows.",

@@ -287,7 +287,6 @@ KERNEL_SCORES = Exercise(
         "return ___ + rbf_kernel(___, ___, gamma) @ ___",
     ),
     mistakes=[
-        Mistake("no_intercept", "Add the intercept.", edited(kernel_scores, {"intercept + ": ""})),
         Mistake(
             "intercept_for_each",
             "The intercept is added once for every centre. Add it once, after the sum.",

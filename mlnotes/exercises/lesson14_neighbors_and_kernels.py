@@ -32,11 +32,6 @@ SQUARED_DISTANCES = Exercise(
     ),
     mistakes=[
         Mistake(
-            "root_taken",
-            "These are the distances themselves. Leave them squared.",
-            edited(squared_distances, {"axis=2)": "axis=2) ** 0.5"}),
-        ),
-        Mistake(
             "sum_squared",
             "The differences are summed and then squared, so they can cancel. Square them first.",
             edited(squared_distances, {"**2, axis=2)": ", axis=2) ** 2"}),

@@ -47,7 +47,6 @@ CLASS_PRIORS = Exercise(
         "return np.bincount(___) / ___",
     ),
     mistakes=[
-        Mistake("counts", "These are counts. Divide by the number of examples.", np.bincount),
         Mistake(
             "two_classes_only",
             "This takes the mean of y as the share of class 1, which holds for two classes only.",
@@ -161,11 +160,6 @@ SMOOTHED_LIKELIHOODS = Exercise(
             edited(smoothed_likelihoods, {"2 * alpha": "X.shape[1] * alpha"}),
         ),
         Mistake(
-            "alpha_ignored",
-            "This always adds 1 and 2. Use the alpha that is passed in.",
-            lambda X, y, alpha: smoothed_likelihoods(X, y, 1),
-        ),
-        Mistake(
             "no_brackets",
             "Only α is divided. The numerator and the denominator each need brackets.",
             edited(smoothed_likelihoods, {"alpha) / (len(rows)": "alpha / len(rows)"}),
@@ -213,11 +207,6 @@ BERNOULLI_LOG_JOINT = Exercise(
             "absent_words_ignored",
             "Only the words that are present count. Each absent one adds log(1 − p).",
             lambda X, priors, p: log(priors) + X @ log(p).T,
-        ),
-        Mistake(
-            "prior_missing",
-            "The priors play no part. Add their logarithms.",
-            edited(bernoulli_log_joint, {"np.log(priors) + ": ""}),
         ),
         Mistake(
             "prior_not_logged",

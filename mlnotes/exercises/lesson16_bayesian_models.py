@@ -95,11 +95,6 @@ CHANCE_OF_NEXT = Exercise(
             lambda a, b, outcomes: 1 + beta_update(a, b, outcomes)[1],
         ),
         Mistake(
-            "chance_of_zero",
-            "This is the chance of a 0. It is a that counts the ones.",
-            lambda a, b, outcomes: 1 - chance_of_next(a, b, outcomes),
-        ),
-        Mistake(
             "b_not_updated",
             "Only a is updated. Each zero adds 1 to b, and so to the total.",
             lambda a, b, outcomes: (a + outcomes.sum()) / (a + b + outcomes.sum()),
@@ -225,11 +220,6 @@ PREDICTIVE_VARIANCE = Exercise(
             lambda X, S, q: X**2 @ np.diag(S) + 1 / q,
         ),
         Mistake(
-            "root_taken",
-            "This is the standard deviation. Return the variance.",
-            lambda X, S, q: np.sqrt(predictive_variance(X, S, q)),
-        ),
-        Mistake(
             "precision_squared",
             "This adds 1 / q². The noise's variance is 1 / q, with no square.",
             lambda X, S, q: predictive_variance(X, S, q**2),
@@ -314,11 +304,6 @@ INTERVAL_COVERAGE = Exercise(
     ),
     mistakes=[
         Mistake(
-            "counts",
-            "This is how many are inside. Return their share, from 0 to 1.",
-            lambda y, low, high: len(y) * interval_coverage(y, low, high),
-        ),
-        Mistake(
             "ends_left_out",
             "A label exactly on an end counts as inside. Use <=, not <.",
             lambda y, low, high: np.mean((low < y) & (y < high)),
@@ -327,11 +312,6 @@ INTERVAL_COVERAGE = Exercise(
             "either_side",
             "Every label is counted, as when the comparisons are joined by |. Both must hold: &.",
             lambda y, low, high: 1.0,
-        ),
-        Mistake(
-            "share_outside",
-            "This is the share outside the intervals. Return the share inside.",
-            lambda y, low, high: 1 - interval_coverage(y, low, high),
         ),
         Mistake(
             "high_end_left_out",

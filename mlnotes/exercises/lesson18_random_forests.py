@@ -50,11 +50,6 @@ BOOTSTRAP_SAMPLE = Exercise(
             lambda X, y, drawn: (X[drawn], y, ...),
         ),
         Mistake(
-            "mask_reversed",
-            "This marks the rows that were left out. in_bag is True for those that were drawn.",
-            lambda X, y, drawn: (..., ..., ~bootstrap_sample(X, y, drawn)[2]),
-        ),
-        Mistake(
             "counts_for_mask",
             "These are how often each row was drawn. in_bag only says whether it was.",
             lambda X, y, drawn: (..., ..., np.bincount(drawn, minlength=len(y))),

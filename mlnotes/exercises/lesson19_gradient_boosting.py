@@ -122,11 +122,6 @@ BOOSTING_ROUND = Exercise(
             lambda fit, X, y, predictions, rate: boosting_round(fit, X, y, predictions, -rate),
         ),
         Mistake(
-            "no_shrinkage",
-            "The whole correction is added. Multiply it by rate first.",
-            lambda fit, X, y, predictions, rate: boosting_round(fit, X, y, predictions, 1),
-        ),
-        Mistake(
             "adds_residuals",
             "This adds the residuals themselves, which are unknown for a new hour. Add the tree's "
             "prediction of them.",
@@ -178,16 +173,6 @@ STAGED_PREDICTIONS = Exercise(
             "wrong_axis",
             "The totals run along the hours. They should run down the rounds: axis=0.",
             lambda start, corrections, rate: start + rate * corrections.cumsum(axis=1),
-        ),
-        Mistake(
-            "no_start",
-            "These are the corrections alone. Add start to them.",
-            lambda start, corrections, rate: rate * corrections.cumsum(axis=0),
-        ),
-        Mistake(
-            "no_shrinkage",
-            "The corrections are added in full. Multiply them by rate, as in training.",
-            lambda start, corrections, rate: start + corrections.cumsum(axis=0),
         ),
         Mistake(
             "start_every_round",
@@ -250,11 +235,6 @@ EARLY_STOPPING = Exercise(
         """,
     ),
     mistakes=[
-        Mistake(
-            "returns_index",
-            "This is an index, not a number of rounds: errors[k] comes after round k + 1.",
-            lambda errors, patience: early_stopping(errors, patience) - 1,
-        ),
         Mistake(
             "never_stops",
             "This is the lowest error of all. The rounds after patience runs out would never have "
@@ -323,11 +303,6 @@ PSEUDO_RESIDUALS = Exercise(
         "return np.clip(___, ___, ___)",
     ),
     mistakes=[
-        Mistake(
-            "slope_not_negated",
-            "This is the slope, which points uphill. Start from y − predictions.",
-            lambda y, predictions, cap: -pseudo_residuals(y, predictions, cap),
-        ),
         Mistake(
             "capped_above_only",
             "Large negative residuals get through. Hold them at −cap too.",

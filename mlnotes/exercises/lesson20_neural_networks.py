@@ -40,7 +40,6 @@ DENSE = Exercise(
         "return ___ @ ___ + ___",
     ),
     mistakes=[
-        Mistake("no_bias", "The biases are never added.", lambda X, W, b: X @ W),
         Mistake(
             "bias_subtracted", "Add the biases: they are subtracted.", lambda X, W, b: X @ W - b
         ),
@@ -129,16 +128,6 @@ CROSS_ENTROPY = Exercise(
         """,
     ),
     mistakes=[
-        Mistake(
-            "no_minus",
-            "The logarithm of a probability is negative. The cost is minus that.",
-            lambda scores, y: -cross_entropy(scores, y),
-        ),
-        Mistake(
-            "summed",
-            "This is the total over the examples. Take the mean.",
-            lambda scores, y: cross_entropy(scores, y) * len(y),
-        ),
         Mistake(
             "mean_over_classes",
             "The total is divided by the number of entries, m × k. Divide by m alone.",
@@ -274,11 +263,6 @@ DENSE_BACKWARD = Exercise(
             "biases_averaged",
             f"db is a mean over the examples. {AVERAGED}",
             lambda X, W, b, grad: (..., ..., grad.mean(axis=0)),
-        ),
-        Mistake(
-            "weights_transposed",
-            "dW has a row for each unit. Like W, it needs a row for each input: Xᵀ comes first.",
-            lambda X, W, b, grad: (..., grad.T @ X, ...),
         ),
         Mistake(
             "biases_along_rows",

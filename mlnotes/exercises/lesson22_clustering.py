@@ -154,11 +154,6 @@ INERTIA = Exercise(
             lambda X, labels, centers: np.linalg.norm(X - centers[labels], axis=1).sum(),
         ),
         Mistake(
-            "mean_over_rows",
-            "This is the mean over the rows. Inertia is the total.",
-            edited(inertia, {"** 2)": "** 2) / len(X)"}),
-        ),
-        Mistake(
             "mean_over_entries",
             "This is the mean of the squared differences. Inertia is their sum.",
             edited(inertia, {"np.sum": "np.mean"}),

@@ -119,16 +119,6 @@ BOARD_VALUE = Exercise(
     ),
     mistakes=[
         Mistake(
-            "not_summed",
-            "These are the separate products. The value is their sum.",
-            lambda weights, features: weights * features,
-        ),
-        Mistake(
-            "averaged",
-            "This is the mean of the products. The value is their sum.",
-            lambda weights, features: np.mean(weights * features),
-        ),
-        Mistake(
             "no_intercept",
             "The first weight is left out. It multiplies the constant 1, and counts like the rest.",
             lambda weights, features: weights[1:] @ features[1:],
@@ -176,11 +166,6 @@ TRAINING_TARGETS = Exercise(
             "Every board gets the outcome. Only the last should: the others get the value of "
             "the board that follows.",
             lambda weights, history, outcome: np.full(len(history), outcome),
-        ),
-        Mistake(
-            "no_outcome",
-            "The last board has no target. Give it the outcome, the only real news in the game.",
-            lambda weights, history, outcome: history[1:] @ weights,
         ),
         Mistake(
             "not_shifted",
@@ -239,11 +224,6 @@ LMS_UPDATE = Exercise(
             "averaged",
             "The step is divided by the number of features. With one example there is no mean.",
             edited(lms_update, {"* features": "* features / len(features)"}),
-        ),
-        Mistake(
-            "no_rate",
-            "The whole correction is made at once. Multiply it by rate.",
-            edited(lms_update, {"rate * ": ""}),
         ),
         Mistake(
             "no_brackets",

@@ -21,8 +21,6 @@ ALL = [getattr(models, name) for name in models.__all__]
 CLASSIFIERS = [model for model in ALL if issubclass(model, Classifier)]
 REGRESSORS = [model for model in ALL if issubclass(model, Regressor)]
 
-LEFT_OUT = {}  # scikit-learn's checks that a model fails, and why: docs/reference.md lists them
-
 every_model = pytest.mark.parametrize("kind", ALL)
 every_classifier = pytest.mark.parametrize("kind", CLASSIFIERS)
 supervised = pytest.mark.parametrize("kind", CLASSIFIERS + REGRESSORS)
@@ -41,7 +39,8 @@ def test_every_model_of_the_design_is_there():
     assert len(set(ALL)) == 19
 
 
-@every_model
+# ConvNet takes only images, so test_networks.py draws the checks' tables as pictures for it.
+@pytest.mark.parametrize("kind", [kind for kind in ALL if kind is not models.ConvNet])
 @pytest.mark.filterwarnings("ignore")
 def test_it_passes_scikit_learns_estimator_checks(kind):
     few = {"n_estimators": 10} if "n_estimators" in kind().get_params() else {}
@@ -49,7 +48,7 @@ def test_it_passes_scikit_learns_estimator_checks(kind):
     failed = {
         each["check_name"]: each["exception"] for each in results if each["status"] == "failed"
     }
-    assert set(failed) == set(LEFT_OUT.get(kind, ())), failed
+    assert failed == {}
     assert sum(each["status"] == "passed" for each in results) > 30
 
 
