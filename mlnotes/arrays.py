@@ -182,6 +182,11 @@ def signs(name: str, value: Any) -> Array:
     return array
 
 
+def class_numbers(name: str, value: Any) -> Vector:
+    """The value as a vector of integers, if each is 0, 1, 2 or so on: classes, clusters or rows."""
+    return whole_numbers(name, value, 0)
+
+
 def zeros_and_ones(name: str, value: Any) -> Vector:
     """The value as a vector of integers, if each is 0 or 1."""
     return whole_numbers(name, value, 0, 1)

@@ -12,6 +12,7 @@ from mlnotes.arrays import (
     Matrix,
     Vector,
     at_least,
+    class_numbers,
     expects,
     labels,
     shuffled,
@@ -31,7 +32,6 @@ from mlnotes.models.tree import (
     DecisionTreeRegressor,
     MaxFeatures,
     as_shares,
-    from_zero_up,
 )
 from mlnotes.validation import accuracy, r_squared
 
@@ -41,7 +41,7 @@ def yes_or_no(name: str, value: Any) -> Array:
     return zeros_and_ones(name, np.ravel(value)).reshape(np.shape(value))
 
 
-@expects(X="m n", y=("m", labels), drawn=from_zero_up)
+@expects(X="m n", y=("m", labels), drawn=class_numbers)
 def bootstrap_sample(X: Matrix, y: Vector, drawn: Vector) -> tuple[Matrix, Vector, Vector]:
     """The drawn rows of X and of y, and for each original row whether it is in the bag."""
     in_bag = np.zeros(len(y), dtype=bool)

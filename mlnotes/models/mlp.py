@@ -19,12 +19,12 @@ from mlnotes.arrays import (
     Matrix,
     Vector,
     at_least,
+    class_numbers,
     expects,
     not_negative,
     one_of,
     optional,
     positive,
-    whole_numbers,
 )
 from mlnotes.descent import DivergenceWarning
 from mlnotes.losses import softmax
@@ -33,11 +33,6 @@ from mlnotes.models.progress import progress
 from mlnotes.scaling import apply_scaling, standardize
 
 Net: TypeAlias = list[Array]  # the weights and biases of each layer: W1, b1, W2, b2 and so on
-
-
-def class_numbers(name: str, value: Any) -> Vector:
-    """The rule for classes that are numbered 0, 1, 2 and so on."""
-    return whole_numbers(name, value, smallest=0)
 
 
 def layer_widths(name: str, value: Any) -> list[int]:

@@ -1,6 +1,5 @@
 """Lesson 17: ask the question that best unmixes a group, and then ask again on each side."""
 
-import functools
 import math
 from collections.abc import Iterator
 from numbers import Integral, Real
@@ -14,10 +13,10 @@ from mlnotes.arrays import (
     Matrix,
     Vector,
     at_least,
+    class_numbers,
     expects,
     one_of,
     optional,
-    whole_numbers,
     zeros_and_ones,
 )
 from mlnotes.features import one_hot
@@ -34,17 +33,15 @@ from mlnotes.models.fast_tree import Grower
 Tree: TypeAlias = dict[str, Any]
 MaxFeatures: TypeAlias = int | float | str | None
 
-from_zero_up = functools.partial(whole_numbers, smallest=0)  # the rule for labels 0, 1, 2, ...
 
-
-@expects(y=from_zero_up)
+@expects(y=class_numbers)
 def gini_impurity(y: Vector) -> float:
     """The chance that two labels drawn from y differ: 1 − Σp²."""
     shares = np.bincount(y) / len(y)
     return float(1 - np.sum(shares**2))
 
 
-@expects(y=("m", from_zero_up), goes_left=("m", zeros_and_ones))
+@expects(y=("m", class_numbers), goes_left=("m", zeros_and_ones))
 def split_gain(y: Vector, goes_left: Vector) -> float:
     """The impurity of y, less that of its two sides, each weighted by its share of the rows."""
     goes_left = goes_left.astype(bool)
@@ -59,7 +56,7 @@ def midpoints(column: Vector) -> Vector:
     return (values[:-1] + values[1:]) / 2
 
 
-@expects(X="m n", y=("m", from_zero_up))
+@expects(X="m n", y=("m", class_numbers))
 def best_split(X: Matrix, y: Vector) -> tuple[int, float, float]:
     """The feature, threshold and gain of the best question, or zeros if none gains anything."""
     best = (0, 0.0, 0.0)
@@ -71,7 +68,7 @@ def best_split(X: Matrix, y: Vector) -> tuple[int, float, float]:
     return best
 
 
-@expects(X="m n", y=("m", from_zero_up), depth=at_least(0))
+@expects(X="m n", y=("m", class_numbers), depth=at_least(0))
 def grow_tree(X: Matrix, y: Vector, depth: int) -> Tree:
     """The tree of best questions that asks no row more than `depth` of them."""
     feature, threshold, gain = best_split(X, y)
