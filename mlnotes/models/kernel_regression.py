@@ -3,11 +3,11 @@
 from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
 from mlnotes.arrays import Matrix, Vector, expects, optional, positive
 from mlnotes.models.base import Regressor, checks_new_rows, checks_training_data
-from mlnotes.models.neighbors import batches, squared_distances, warn_if_lopsided
+from mlnotes.models.support import batches, warn_if_lopsided
+from mlnotes.models.support import fast_squared_distances as squared_distances
 from mlnotes.scaling import standardize
 
 
@@ -36,8 +36,9 @@ def leave_one_out_errors(X: Matrix, y: Vector, bandwidths: Vector) -> Vector:
     turns = np.random.default_rng(0).permutation(len(X))[:500]
     errors = np.zeros(len(bandwidths))
     for left_out in batches(turns, len(X)):
-        squared = cdist(X[left_out], X, "sqeuclidean")  # scipy's quicker squared_distances
-        squared[np.arange(len(left_out)), left_out] = 1e200  # a row has no say about itself
+        squared = squared_distances(X[left_out], X)
+        for row, itself in enumerate(left_out):
+            squared[row, itself] = np.inf  # infinitely far away, so its own weight is 0
         for i, bandwidth in enumerate(bandwidths):
             errors[i] += np.sum((kernel_weights(squared, bandwidth) @ y - y[left_out]) ** 2)
     return errors / len(turns)
@@ -45,10 +46,12 @@ def leave_one_out_errors(X: Matrix, y: Vector, bandwidths: Vector) -> Vector:
 
 def best_bandwidth(X: Matrix, y: Vector) -> float:
     """The bandwidth of least leave-one-out error, for standardised features."""
-    far_apart = np.geomspace(0.0028, 4, 8)
-    rough = far_apart[leave_one_out_errors(X, y, far_apart).argmin()]
-    nearby = rough * np.geomspace(0.5, 2, 5)
-    return nearby[leave_one_out_errors(X, y, nearby).argmin()]
+    if len(X) == 1:
+        return 1.0  # there is no other row to predict from, and any bandwidth will do
+    coarse = np.geomspace(0.0028, 4, 8)  # 8 widths in equal ratios, from hair-thin to very wide
+    rough = coarse[leave_one_out_errors(X, y, coarse).argmin()]
+    fine = rough * np.geomspace(0.5, 2, 5)  # then 5 from half to twice the best of those
+    return fine[leave_one_out_errors(X, y, fine).argmin()]
 
 
 class KernelRegression(Regressor):
@@ -70,7 +73,7 @@ class KernelRegression(Regressor):
         self.X_, self.y_ = X.copy(), y.copy()
         if self.bandwidth is None:
             scaled, _, sigma = standardize(X)
-            self.bandwidth_ = best_bandwidth(scaled, y) * sigma
+            self.bandwidth_ = best_bandwidth(scaled, y) * sigma  # back in each column's own units
         else:
             warn_if_lopsided(X)
             self.bandwidth_ = np.full(X.shape[1], self.bandwidth)
@@ -81,5 +84,5 @@ class KernelRegression(Regressor):
         """The kernel-weighted mean of the training labels at each row of X."""
         known, new = self.X_ / self.bandwidth_, X / self.bandwidth_  # in these units the width is 1
         return np.concatenate(
-            [nadaraya_watson(known, self.y_, rows, 1) for rows in batches(new, known.size)]
+            [nadaraya_watson(known, self.y_, rows, 1) for rows in batches(new, len(known))]
         )

@@ -1,42 +1,24 @@
-"""k-means (lesson 22): each row joins its closest centre, and each centre moves to their mean.
+"""k-means (lesson 22): each row joins its closest centre, and each centre moves to their mean."""
 
-`cdist(X, centers, "sqeuclidean")` is scipy's quicker `squared_distances(X, centers)`.
-"""
-
-import functools
-import warnings
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.base import ClusterMixin, TransformerMixin
-from sklearn.exceptions import ConvergenceWarning
 
-from mlnotes.arrays import (
-    Matrix,
-    Vector,
-    at_least,
-    expects,
-    not_negative,
-    numbers,
-    one_of,
-    optional,
-    whole_numbers,
-)
+from mlnotes.arrays import Matrix, Vector, at_least, expects
+from mlnotes.models import support
 from mlnotes.models.base import Model, checks_new_rows, checks_training_data
-from mlnotes.models.neighbors import squared_distances, warn_if_lopsided
 from mlnotes.models.progress import progress
-
-cluster_numbers = functools.partial(whole_numbers, smallest=0)  # the rule for `labels`
+from mlnotes.models.support import fast_squared_distances as squared_distances
 
 
 @expects(X="m n", centers="k n")
 def assign_clusters(X: Matrix, centers: Matrix) -> Vector:
     """The number of the closest centre to each row."""
-    return cdist(X, centers, "sqeuclidean").argmin(axis=1)
+    return squared_distances(X, centers).argmin(axis=1)
 
 
-@expects(X="m n", labels=("m", cluster_numbers), centers="k n")
+@expects(X="m n", labels=("m", support.cluster_numbers), centers="k n")
 def update_centers(X: Matrix, labels: Vector, centers: Matrix) -> Matrix:
     """The mean of each cluster's rows. A centre that has no rows stays where it is."""
     moved = centers.copy()
@@ -47,7 +29,7 @@ def update_centers(X: Matrix, labels: Vector, centers: Matrix) -> Matrix:
     return moved
 
 
-@expects(X="m n", labels=("m", cluster_numbers), centers="k n")
+@expects(X="m n", labels=("m", support.cluster_numbers), centers="k n")
 def inertia(X: Matrix, labels: Vector, centers: Matrix) -> float:
     """The total squared distance from each row to its own centre."""
     return float(np.sum((X - centers[labels]) ** 2))
@@ -65,10 +47,9 @@ def run_kmeans(X: Matrix, centers: Matrix, iters: int) -> tuple[Matrix, Vector]:
 @expects(X="m n", centers="k n")
 def seeding_chances(X: Matrix, centers: Matrix) -> Vector:
     """Each row's chance of being the next centre: its share of the inertia."""
-    closest = cdist(centers, X, "sqeuclidean").min(axis=0)
-    if not closest.any():
-        different = len(np.unique(X, axis=0))
-        raise ValueError(f"X has only {different} different rows: too few for another centre.")
+    closest = squared_distances(centers, X).min(axis=0)  # quicker with a row for each centre
+    if closest.sum() == 0:
+        raise ValueError(f"X has only {len(np.unique(X, axis=0))} different rows, each a centre.")
     return closest / closest.sum()
 
 
@@ -81,19 +62,24 @@ def typical_rows(X: Matrix, centers: Matrix) -> Vector:
 def kmeans_plus_plus(X: Matrix, k: int, rng: np.random.Generator, tries: int = 5) -> Matrix:
     """k rows to start from. Each turn draws `tries` rows, and keeps the one of least inertia."""
     seeds = X[[rng.integers(len(X))]]
-    closest = cdist(seeds, X, "sqeuclidean")[0]  # from each row to its closest seed
     while len(seeds) < k:
         drawn = X[rng.choice(len(X), tries, p=seeding_chances(X, seeds))]
-        closest_with = np.minimum(closest, cdist(drawn, X, "sqeuclidean"))  # a row for each try
-        best = closest_with.sum(axis=1).argmin()
-        seeds, closest = np.vstack([seeds, drawn[best]]), closest_with[best]
+        closest = squared_distances(seeds, X).min(axis=0)  # from each row to its closest seed
+        # With a drawn row among the seeds, each row would pay the smaller of two distances.
+        inertias = np.minimum(closest, squared_distances(drawn, X)).sum(axis=1)
+        seeds = np.vstack([seeds, drawn[inertias.argmin()]])
     return seeds
 
 
-def init_rule(name: str, value: Any) -> Any:
-    """The value, if it is "k-means++", "random" or an array of numbers."""
-    rule = one_of("k-means++", "random") if isinstance(value, str) else numbers
-    return rule(name, value)
+def settle(X: Matrix, centers: Matrix, max_iter: int, tol: float) -> tuple[Matrix, Vector, int]:
+    """`run_kmeans` until the centres all but stop moving. It also counts its iterations."""
+    tiny = tol * X.var(axis=0).mean()  # so that the units of X do not matter
+    for done in progress(max_iter, "k-means"):
+        labels = assign_clusters(X, centers)
+        before, centers = centers, update_centers(X, labels, centers)
+        if np.sum((centers - before) ** 2) <= tiny:
+            return centers, assign_clusters(X, centers), done + 1
+    return centers, assign_clusters(X, centers), max_iter
 
 
 class KMeans(ClusterMixin, TransformerMixin, Model):
@@ -104,14 +90,7 @@ class KMeans(ClusterMixin, TransformerMixin, Model):
     A fit gives `cluster_centers_`, `labels_`, `inertia_` and `n_iter_`.
     """
 
-    rules = {
-        "n_clusters": at_least(1),
-        "init": init_rule,
-        "n_init": at_least(1),
-        "max_iter": at_least(1),
-        "tol": not_negative,
-        "seed": optional(at_least(0)),
-    }
+    rules = support.KMEANS_RULES
 
     def __init__(
         self,
@@ -132,45 +111,26 @@ class KMeans(ClusterMixin, TransformerMixin, Model):
     @checks_training_data
     def fit(self, X: Matrix, y: None = None) -> Self:
         """Run k-means from each start, and keep the run with the lowest inertia."""
-        if self.n_clusters > len(X):
-            raise ValueError(f"n_clusters is {self.n_clusters}, but X has only {len(X)} rows.")
-        warn_if_lopsided(X)
-        runs = [self._run(X, centers) for centers in self._starts(X)]
-        best = min(runs, key=lambda run: run[0])
-        self.inertia_, self.cluster_centers_, self.labels_, self.n_iter_, settled = best
-        if not settled:
-            message = f"k-means did not converge in {self.max_iter} iterations. Raise max_iter."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        elif (found := len(np.unique(self.labels_))) < self.n_clusters:
-            message = f"Only {found} of the {self.n_clusters} clusters have any rows."
-            warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        support.check_enough_rows(X, "n_clusters", self.n_clusters)
+        support.warn_if_lopsided(X)
+        runs = []
+        for start in self._starts(X):
+            centers, labels, iters = settle(X, start, self.max_iter, self.tol)
+            runs.append((centers, labels, inertia(X, labels, centers), iters))
+        best = min(runs, key=lambda run: run[2])
+        self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = best
+        support.warn_if_cut_short(self.n_iter_, self.max_iter, "Loosen tol")
+        support.warn_if_clusters_are_empty(self.labels_, self.n_clusters)
         return self
 
     def _starts(self, X: Matrix) -> list[Matrix]:
         """The first centres of each run."""
         k, rng = self.n_clusters, np.random.default_rng(self.seed)
         if not isinstance(self.init, str):
-            if (shape := np.shape(self.init)) != (k, X.shape[1]):
-                raise ValueError(
-                    f"init has shape {shape}; expected {(k, X.shape[1])}, a row for each cluster."
-                )
-            return [np.array(self.init, dtype=float)]
+            return [support.given_centers(self.init, k, X.shape[1])]
         if self.init == "random":
             return [rng.choice(X, k, replace=False) for _ in range(self.n_init)]
         return [kmeans_plus_plus(X, k, rng) for _ in range(self.n_init)]
-
-    def _run(self, X: Matrix, centers: Matrix) -> tuple[float, Matrix, Vector, int, bool]:
-        """The loop of `run_kmeans`, which here stops once the centres have settled."""
-        tiny_move = self.tol * X.var(axis=0).mean()
-        iters, settled = 0, False
-        for _ in progress(self.max_iter, "k-means"):
-            moved = update_centers(X, assign_clusters(X, centers), centers)
-            settled = np.sum((moved - centers) ** 2) <= tiny_move
-            centers, iters = moved, iters + 1
-            if settled:
-                break
-        labels = assign_clusters(X, centers)
-        return inertia(X, labels, centers), centers, labels, iters, settled
 
     @checks_new_rows
     def predict(self, X: Matrix) -> Vector:
@@ -180,7 +140,7 @@ class KMeans(ClusterMixin, TransformerMixin, Model):
     @checks_new_rows
     def transform(self, X: Matrix) -> Matrix:
         """The distance from each row of X to each centre."""
-        return np.sqrt(cdist(X, self.cluster_centers_, "sqeuclidean"))
+        return np.sqrt(squared_distances(X, self.cluster_centers_))
 
     @checks_new_rows
     def score(self, X: Matrix, y: None = None) -> float:

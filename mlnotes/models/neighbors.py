@@ -1,20 +1,13 @@
 """Nearest neighbours (lesson 14): measure the distances, pick the closest rows, and vote."""
 
-import warnings
 from typing import Self
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist
-from sklearn.utils import gen_batches
 
-from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, one_of
-from mlnotes.models.base import (
-    ProbabilisticClassifier,
-    ScaleWarning,
-    checks_new_rows,
-    checks_training_data,
-)
+from mlnotes.arrays import Matrix, Vector, at_least, expects, one_of
+from mlnotes.models import support
+from mlnotes.models.base import ProbabilisticClassifier, checks_new_rows, checks_training_data
 
 
 @expects(A="m n", B="p n")
@@ -38,25 +31,6 @@ def vote_shares(labels: Matrix, n_classes: int) -> Matrix:
     return np.column_stack([np.mean(labels == c, axis=1) for c in range(n_classes)])
 
 
-def batches(rows: Array, width: int) -> list[Array]:
-    """The rows a few at a time, so that a table with `width` numbers for each fits in 2 MB."""
-    return [rows[batch] for batch in gen_batches(len(rows), max(1, 250_000 // width))]
-
-
-def warn_if_lopsided(X: Matrix) -> None:
-    """Warn if one column is so wide that half of the others barely count in a distance."""
-    spans = X.max(axis=0) - X.min(axis=0)
-    varying = np.sort(spans[spans > 0])
-    if len(varying) > 1 and varying[-1] > 30 * (typical := varying[(len(varying) - 1) // 2]):
-        warnings.warn(
-            f"Column {spans.argmax()} spans {spans.max():.3g} and a typical column {typical:.3g}, "
-            "so distances all but ignore the narrow ones. Scale the features first, for example "
-            "with standardize.",
-            ScaleWarning,
-            stacklevel=5,  # points at the line that called fit
-        )
-
-
 class KNeighborsClassifier(ProbabilisticClassifier):
     """The `n_neighbors` closest training rows vote, and a tie goes to the first class.
 
@@ -73,9 +47,8 @@ class KNeighborsClassifier(ProbabilisticClassifier):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         """Remember the rows and their labels: there is nothing to train."""
-        if self.n_neighbors > len(X):
-            raise ValueError(f"n_neighbors is {self.n_neighbors}, but X has only {len(X)} rows.")
-        warn_if_lopsided(X)
+        support.check_enough_rows(X, "n_neighbors", self.n_neighbors)
+        support.warn_if_lopsided(X)
         self.X_ = X.copy()
         self.classes_, self.y_ = np.unique(y, return_inverse=True)
         # With few features, a k-d tree finds the neighbours without measuring to every row.
@@ -85,15 +58,16 @@ class KNeighborsClassifier(ProbabilisticClassifier):
     @checks_new_rows
     def kneighbors(self, X: Matrix) -> tuple[Matrix, Matrix]:
         """The distances to each row's neighbours, closest first, and their training rows."""
+        k = self.n_neighbors
         if self.tree_ is not None:
-            return self.tree_.query(X, range(1, self.n_neighbors + 1))  # 1st closest, 2nd, ...
-        distances, neighbors = [], []
-        for rows in batches(X, len(self.X_)):
-            squared = cdist(rows, self.X_, "sqeuclidean")  # scipy's quicker squared_distances
-            closest = nearest(squared, self.n_neighbors)
-            distances.append(np.take_along_axis(squared, closest, axis=1) ** 0.5)  # row by row
-            neighbors.append(closest.copy())  # a slice would keep the whole ranking in memory
-        return np.vstack(distances), np.vstack(neighbors)
+            return self.tree_.query(X, range(1, k + 1))  # the 1st closest, the 2nd, ... the kth
+        distances, neighbors = np.zeros((len(X), k)), np.zeros((len(X), k), dtype=int)
+        for rows in support.batches(np.arange(len(X)), len(self.X_)):
+            squared = support.fast_squared_distances(X[rows], self.X_)
+            neighbors[rows] = nearest(squared, k)
+            # From each row of the table, take the entries at that row's own positions.
+            distances[rows] = np.sqrt(np.take_along_axis(squared, neighbors[rows], axis=1))
+        return distances, neighbors
 
     @checks_new_rows
     def predict_proba(self, X: Matrix) -> Matrix:
@@ -102,6 +76,6 @@ class KNeighborsClassifier(ProbabilisticClassifier):
         labels, n_classes = self.y_[neighbors], len(self.classes_)
         if self.weights == "uniform":
             return vote_shares(labels, n_classes)
-        weights = 1 / np.maximum(distances, 1e-100)  # a row at distance 0 outvotes all others
+        weights = 1 / np.maximum(distances, 1e-100)  # at distance 0, a huge vote in place of 1 / 0
         votes = np.column_stack([np.sum(weights * (labels == c), axis=1) for c in range(n_classes)])
         return votes / votes.sum(axis=1, keepdims=True)

@@ -1,33 +1,17 @@
 """Support vector machines (lesson 13): the widest street, straight or bent by a kernel."""
 
-import functools
-import itertools
-import warnings
-from collections.abc import Callable
-from typing import Any, Self, TypeAlias
+from itertools import combinations
+from typing import Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
-from sklearn.exceptions import ConvergenceWarning
 
-from mlnotes.arrays import (
-    Matrix,
-    Vector,
-    at_least,
-    expects,
-    one_of,
-    optional,
-    positive,
-    real,
-    signs,
-)
+from mlnotes.arrays import Matrix, Vector, expects, positive, real, signs
 from mlnotes.losses import hinge_loss, margin
-from mlnotes.models.base import Classifier, ScaleWarning, checks_new_rows, checks_training_data
-from mlnotes.models.neighbors import batches, warn_if_lopsided
+from mlnotes.models import support
+from mlnotes.models.base import Classifier, checks_new_rows, checks_training_data
 from mlnotes.models.progress import progress
-from mlnotes.scaling import column_deviations, is_constant
 
-Kernel: TypeAlias = Callable[[Matrix, Matrix], Matrix]  # (A, B) -> the similarity of each pair
+ROUNDING = 1e-13  # a float has about 16 digits, and we do not trust the last three
 
 
 @expects(X="m n", y=("m", signs), theta="n")
@@ -54,7 +38,7 @@ def svm_subgradient(X: Matrix, y: Vector, theta: Vector, C: float) -> Vector:
 @expects(A="m n", B="p n", gamma=positive)
 def rbf_kernel(A: Matrix, B: Matrix, gamma: float) -> Matrix:
     """The (m, p) table of exp(−γ‖a − b‖²), for each row a of A and each row b of B."""
-    squared = cdist(A, B, "sqeuclidean")  # scipy's quick way to ‖a − b‖² for each pair
+    squared = support.fast_squared_distances(A, B)  # ‖a − b‖² for each pair
     return np.exp(-gamma * squared)
 
 
@@ -66,78 +50,61 @@ def kernel_scores(
     return intercept + rbf_kernel(X_new, centers, gamma) @ heights
 
 
-def linear_kernel(A: Matrix, B: Matrix) -> Matrix:
-    """The (m, p) table of a · b: the kernel of a straight street."""
-    return A @ B.T
-
-
 def kerb_changes(K: Matrix, shortfalls: Vector) -> Vector:
-    """The changes of β that would put each member of a group on its kerb. K is their kernel.
-
-    There is an equation for each member, K @ changes + intercept = shortfalls, and a last one
-    that makes the changes add up to 0. A tiny ridge penalty keeps them solvable if rows repeat.
-    """
-    equations = np.ones((len(K) + 1, len(K) + 1))
-    equations[:-1, :-1] = K + 1e-13 * (1 + K.max()) * np.eye(len(K))
-    equations[-1, -1] = 0
-    return np.linalg.solve(equations, np.concatenate([shortfalls, [0]]))[:-1]
+    """The changes of β that would put a whole group on its kerbs. K holds its similarities."""
+    size = len(K)
+    ridge = ROUNDING * (1 + K.max()) * np.eye(size)  # keeps the equations solvable
+    equations = np.zeros((size + 1, size + 1))  # the unknowns are the changes, then the intercept
+    equations[:size, :size] = K + ridge  # for each member, K @ changes ...
+    equations[:size, size] = 1  # ... plus the intercept is its shortfall
+    equations[size, :size] = 1  # and the changes add up to 0
+    return np.linalg.solve(equations, np.concatenate([shortfalls, [0]]))[:size]
 
 
 def move_to_kerbs(K: Matrix, shortfalls: Vector, beta: Vector, low: Vector, high: Vector) -> Vector:
     """A group's new βs: each member ends on its kerb, or with its β at a limit."""
     beta, moving = beta.copy(), np.arange(len(beta))
-    while len(moving) > 1:
-        changes = kerb_changes(K[moving][:, moving], shortfalls[moving])
-        limits = np.where(changes > 0, high[moving], low[moving])
-        # The share of its change that each β has room for. The 1e-100 prevents 0 / 0.
-        room = (abs(limits - beta[moving]) + 1e-100) / (abs(changes) + 1e-100)
-        share = min(1, room.min())
-        stopped = room <= share * (1 + 1e-9)  # at its limit, give or take rounding
-        beta[moving] = np.where(stopped, limits, beta[moving] + share * changes)
-        if share == 1:
+    while len(moving) > 1:  # one β cannot move alone, as their sum must stay 0
+        changes = kerb_changes(K[moving][:, moving], shortfalls[moving])  # their rows and columns
+        wanted = beta[moving] + changes
+        allowed = np.minimum(np.maximum(wanted, low[moving]), high[moving])
+        over = allowed != wanted
+        if not over.any():
+            beta[moving] = wanted
             break
-        moving, shortfalls = moving[~stopped], (1 - share) * shortfalls
+        room = np.ones(len(moving))  # the share of its change that each β has room for
+        room[over] = (allowed - beta[moving])[over] / changes[over]
+        share = room.min()
+        stopped = room <= share * (1 + ROUNDING)  # two βs often meet their limits together
+        beta[moving] = np.where(stopped, allowed, beta[moving] + share * changes)
+        moving, shortfalls = moving[~stopped], (1 - share) * shortfalls  # what is left to make up
     return beta
 
 
 def train_machine(
-    X: Matrix, y: Vector, kernel: Kernel, C: float, tol: float, max_iter: int
+    X: Matrix, y: Vector, kernel: support.Kernel, C: float, tol: float, max_iter: int
 ) -> tuple[Vector, float, int]:
     """Each example's β, the intercept, and the number of rounds taken. y holds −1 and +1."""
-
-    @functools.lru_cache(maxsize=20_000_000 // len(y))  # keeps the latest 160 MB of results
-    def similarities(i: int) -> Vector:
-        return kernel(X[i, None], X)[0]
-
+    similarities = support.cached_similarities(kernel, X)
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)  # each β stays between 0 and C · y
-    beta, shortfalls = np.zeros(len(y)), y.copy()  # label − score, with no intercept in the score
-    group = np.array([], dtype=int)
+    beta, shortfalls, on_kerb = np.zeros(len(y)), y, np.array([], dtype=int)
     for rounds in progress(max_iter, "SVM"):
         # 1. Pick the β that most needs to rise, and the one that most needs to fall.
-        rise = np.where(beta < high, shortfalls, -np.inf).argmax()
+        rise = np.where(beta < high, shortfalls, -np.inf).argmax()  # −∞ is never the highest
         fall = np.where(beta > low, shortfalls, np.inf).argmin()
         intercept = (shortfalls[rise] + shortfalls[fall]) / 2
-        if rounds > 0 and shortfalls[rise] - shortfalls[fall] < tol:
-            break  # all obey the rules, and the first round has made some support vectors
-        # 2. Group them with up to 30 examples that the last round left on their kerbs.
-        on_kerb = (low[group] < beta[group]) & (beta[group] < high[group])
-        staying = group[on_kerb & (group != rise) & (group != fall)]
-        group = np.concatenate([[rise, fall], staying[:30]])
-        # 3. Move the group's βs, which changes every example's score.
-        K = np.array([similarities(i) for i in group.tolist()])
+        if shortfalls[rise] - shortfalls[fall] < tol:
+            return beta, intercept, rounds
+        # 2. Group them with up to 30 others on their kerbs: more would be slow to solve.
+        others = on_kerb[(on_kerb != rise) & (on_kerb != fall)]
+        group = np.concatenate([[rise, fall], others[:30]])
+        K = similarities(group)  # a row for each member, and a column for each example
+        # 3. Move the group's βs. As each example's score rises, its shortfall falls.
         moved = move_to_kerbs(K[:, group], shortfalls[group], beta[group], low[group], high[group])
-        shortfalls -= (moved - beta[group]) @ K
+        shortfalls = shortfalls - (moved - beta[group]) @ K
         beta[group] = moved
-    else:
-        message = "SVM did not converge. Lower C, scale the features or raise max_iter."
-        warnings.warn(message, ConvergenceWarning, stacklevel=5)
-    return beta, intercept, rounds + 1
-
-
-def gamma_rule(name: str, value: Any) -> Any:
-    """The value, if it is "scale", "auto", a positive number or None."""
-    rule = one_of("scale", "auto") if isinstance(value, str) else optional(positive)
-    return rule(name, value)
+        on_kerb = group[(low[group] < moved) & (moved < high[group])]
+    return beta, intercept, max_iter
 
 
 class SVM(Classifier):
@@ -151,13 +118,7 @@ class SVM(Classifier):
     and, if linear, `coef_`.
     """
 
-    rules = {
-        "C": positive,
-        "kernel": one_of("linear", "rbf"),
-        "gamma": gamma_rule,
-        "tol": positive,
-        "max_iter": optional(at_least(1)),
-    }
+    rules = support.SVM_RULES
 
     def __init__(
         self,
@@ -176,53 +137,48 @@ class SVM(Classifier):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         """Train a machine for each pair of classes, and keep the support vectors."""
-        self.classes_, y = np.unique(y, return_inverse=True)
-        self.pairs_ = list(itertools.combinations(range(len(self.classes_)), 2))
-        kernel: Kernel = linear_kernel
+        self.classes_, y = np.unique(y, return_inverse=True)  # y as 0, 1, 2, ...
+        self.pairs_ = list(combinations(range(len(self.classes_)), 2))  # (0, 1), (0, 2), ...
+        self.scale_, self.gamma_ = support.scale_and_gamma(X, self.kernel, self.gamma)
         mu = X.mean(axis=0)
-        features = X - mu  # the street is the same, and the dot products stay small
-        if self.kernel == "rbf":
-            if self.gamma is not None:
-                warn_if_lopsided(X)
-            self.scale_, self.gamma_ = self._scale_and_gamma(X)
-            kernel, features = functools.partial(rbf_kernel, gamma=self.gamma_), X / self.scale_
+        features = (X - mu) / self.scale_  # centred, so that dot products stay small
+        max_iter = self.max_iter or 200 * len(X)  # far more rounds than ordinary data needs
+        betas, self.intercept_, self.n_iter_ = self._train(features, y, max_iter)
+        support.warn_if_cut_short(self.n_iter_.max(), max_iter, "Lower C, scale X")
 
-        betas = np.zeros((len(self.pairs_), len(y)))
-        self.intercept_, self.n_iter_ = np.zeros(len(betas)), np.zeros(len(betas), dtype=int)
-        for p in progress(len(self.pairs_), "SVM"):
+        self.support_ = np.arange(len(X))[(betas != 0).any(axis=0)]  # the rows that pull
+        self.support_vectors_, self.dual_coef_ = X[self.support_], betas[:, self.support_]
+        self.n_support_ = np.bincount(y[self.support_], minlength=len(self.classes_))
+        if self.kernel == "linear":
+            self.coef_ = betas @ features  # w = Σ β x
+            self.intercept_ -= self.coef_ @ mu  # undoes the centring, as in unscale_theta
+            support.warn_if_rounding_matters(betas, features)
+        return self
+
+    def _train(self, X: Matrix, y: Vector, max_iter: int) -> tuple[Matrix, Vector, Vector]:
+        """Each machine's row of βs, its intercept and its number of rounds."""
+        count = len(self.pairs_)
+        betas, intercepts, rounds = np.zeros((count, len(X))), np.zeros(count), np.zeros(count, int)
+        for p in progress(count, "SVM"):
             minus, plus = self.pairs_[p]
             rows = (y == minus) | (y == plus)
             labels = np.where(y[rows] == plus, 1.0, -1.0)
-            betas[p, rows], self.intercept_[p], self.n_iter_[p] = train_machine(
-                features[rows], labels, kernel, self.C, self.tol, self.max_iter or 200 * len(labels)
+            betas[p, rows], intercepts[p], rounds[p] = train_machine(
+                X[rows], labels, self._similarities, self.C, self.tol, max_iter
             )
+        return betas, intercepts, rounds
 
-        self.support_ = np.flatnonzero(betas.any(axis=0))
-        self.support_vectors_, self.dual_coef_ = X[self.support_], betas[:, self.support_]
-        if self.kernel == "linear":
-            self.coef_ = betas @ features  # w = Σ β x
-            self.intercept_ -= self.coef_ @ mu  # the same street, for X as it came
-            if abs(betas).max() * abs(features).max() ** 2 > 1e13:  # a float has only 16 digits
-                message = "Rounding may have spoilt this street. Scale the features or lower C."
-                warnings.warn(message, ScaleWarning, stacklevel=4)
-        return self
-
-    def _scale_and_gamma(self, X: Matrix) -> tuple[Vector | float, float]:
-        """What to divide the columns by, and the γ to use then."""
-        n, sigma = X.shape[1], column_deviations(X)
-        if self.gamma is None and any(X.std() > 10 * sigma[~is_constant(X)]):
-            return sigma, 1 / n
-        if self.gamma in (None, "scale"):
-            return 1, 1 / (n * X.var() or 1)
-        return 1, 1 / n if self.gamma == "auto" else float(self.gamma)
+    def _similarities(self, A: Matrix, B: Matrix) -> Matrix:
+        """The kernel of each row of A with each row of B."""
+        return A @ B.T if self.kernel == "linear" else rbf_kernel(A, B, self.gamma_)
 
     def _scores(self, X: Matrix) -> Matrix:
         """A column of scores for each machine."""
         if self.kernel == "linear":
             return self.intercept_ + X @ self.coef_.T
         centers = self.support_vectors_ / self.scale_
-        heights = self.dual_coef_.T  # a column for each machine
-        parts = batches(X / self.scale_, len(centers))
+        heights = self.dual_coef_.T  # a column for each machine, like the softmax's Θ
+        parts = support.batches(X / self.scale_, len(centers))
         return np.vstack(
             [kernel_scores(rows, centers, heights, self.intercept_, self.gamma_) for rows in parts]
         )

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import r2_score
 
 from mlnotes.models import SVM, KernelRegression, KMeans, KNeighborsClassifier, distances, progress
-from mlnotes.models.neighbors import batches
+from mlnotes.models.support import batches
 
 
 @given(st.integers(0, 999), st.sampled_from([0, 1e4, 1.7e9]), st.sampled_from([0, 1e8]))

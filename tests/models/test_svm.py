@@ -46,6 +46,7 @@ def test_the_machine_is_scikit_learns(kernel, rng, classes, n, C, gamma):
     assert_allclose(without_checks(ours._scores, X), sign * scores, atol=1e-3)
     assert_array_equal(ours.predict(X), peer.predict(X))
     assert_array_equal(ours.support_, np.sort(peer.support_))
+    assert_array_equal(ours.n_support_, peer.n_support_)
     if kernel == "linear":
         assert_allclose(ours.coef_, sign * peer.coef_, atol=1e-3)
         assert_allclose(ours.coef_, ours.dual_coef_ @ ours.support_vectors_, atol=1e-5)
@@ -110,8 +111,9 @@ def test_the_default_gamma_standardises_columns_in_unlike_units():
     scaled = standardize(X)[0]
     expected = svm.SVC(tol=1e-8).fit(scaled, y).decision_function(scaled)
     assert_allclose(SVM(tol=1e-8).fit(X, y).decision_function(X), expected, atol=1e-5)
-    with pytest.warns(ScaleWarning):
+    with pytest.warns(ScaleWarning) as caught:
         SVM(gamma="scale").fit(X, y)
+    assert caught[0].filename == __file__
 
 
 @kernels
