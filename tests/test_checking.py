@@ -266,8 +266,13 @@ def test_yours_follows_the_latest_check(capsys):
 def test_a_plain_script_checks_on_any_console_and_loads_nothing_heavy(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
     script = (
-        "import sys, mlnotes; mlnotes.check('which_way', 'b');"
-        "print({'matplotlib', 'ipywidgets', 'nbgrader', 'IPython', 'pandas'} & set(sys.modules))"
+        "import sys, mlnotes; mlnotes.check('which_way', 'b')\n"
+        "from mlnotes.exercises import find, lessons, of_lesson\n"
+        "[find(name) for lesson in lessons()[:11] for name in of_lesson(lesson)]\n"
+        "assert not hasattr(mlnotes.yours, 'misspelt_name')\n"
+        "mlnotes.progress()._repr_html_()\n"
+        "heavy = 'matplotlib ipywidgets nbgrader IPython pandas sklearn scipy'.split()\n"
+        "print(sys.modules.keys() & heavy)"
     )
     printed = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stdout
     assert b"which_way: right" in printed and printed.strip().endswith(b"set()")

@@ -13,8 +13,9 @@ from tests.serving import PATIENCE, serving
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def window():
+    """One Chromium for all the tests in a file."""
     browser = next(filter(None, map(shutil.which, BROWSERS)), None)
     if browser is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -22,10 +23,18 @@ def page():
     expect.set_options(timeout=PATIENCE * 1000)
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=browser, args=["--disable-gpu"])
-        page = chromium.new_page(viewport={"width": 1400, "height": 900})
-        page.set_default_timeout(PATIENCE * 1000)
-        yield page
+        window = chromium.new_context(viewport={"width": 1400, "height": 900})
+        window.set_default_timeout(PATIENCE * 1000)
+        yield window
         chromium.close()
+
+
+@pytest.fixture
+def page(window):
+    yield window.new_page()
+    for page in window.pages:
+        page.close()
+    window.clear_cookies()
 
 
 @pytest.fixture

@@ -4,13 +4,18 @@ import json
 import os
 import re
 import sys
+from types import SimpleNamespace
 
+import pytest
 from nbformat import v4
 from playwright.sync_api import expect
 
 from mlnotes.course.folder import update
 from mlnotes.course.progress import progress
+from tests.serving import serving
 
+START = [sys.executable, "-m", "mlnotes", "start"]
+FIRST = "00_start_here.ipynb"
 LESSON = "03_gradient_descent.ipynb"
 RIGHT = "def compute_gradient(X, y, theta):\n    return X.T @ (X @ theta - y) / len(y)"
 WRONG = RIGHT.removesuffix(" / len(y)")
@@ -44,6 +49,16 @@ def open_lesson(page, server, file):
     expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
 
 
+def idle(page, file=LESSON):
+    """Wait for this file's own kernel. The bar goes on showing the last tab's for a moment."""
+    expect(page.locator("#jp-main-statusbar")).to_contain_text(re.compile(rf"\| Idle.*{file}"))
+
+
+def switch_to(page, file):
+    page.locator(".jp-DirListing-item", has_text=file).dblclick()
+    idle(page, file)
+
+
 def cell(page, code):
     editor = page.locator(".cm-content", has_text=code)
     return page.locator(".jp-CodeCell:visible", has=editor).first
@@ -71,15 +86,63 @@ def run_below(page, source):
     page.keyboard.press("Escape")
     cells = page.locator(".jp-CodeCell:visible")
     count = cells.count()
-    page.get_by_title("Insert a cell below (B)").first.click()
+    page.locator("[title='Insert a cell below (B)']:visible").first.click()
     expect(cells).to_have_count(count + 1)
     run(page, page.locator(".jp-CodeCell.jp-mod-active:visible"), source)
     return page.locator(".jp-CodeCell.jp-mod-active:visible")
 
 
-def test_answering_an_exercise_and_exploring(serve, page, tmp_path):
-    server = serve("start")
-    open_lesson(page, server, LESSON)
+@pytest.fixture(scope="module")
+def visit(window, tmp_path_factory):
+    """A first `mlnotes start`, on a machine with another Python's kernel and a bare PATH."""
+    home = tmp_path_factory.mktemp("learner")
+    stray = home / "home" / "data" / "kernels" / "python3"
+    stray.mkdir(parents=True)
+    spec = {"argv": ["false"], "display_name": "Another Python", "language": "python"}
+    (stray / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
+    with serving(START, home, JUPYTER_PREFER_ENV_PATH="0", PATH=os.defpath) as server:
+        page, requests, failures = window.new_page(), [], []
+        page.on("request", lambda request: requests.append(request.url))
+        page.on("response", lambda reply: reply.status >= 400 and failures.append(reply.url))
+        page.goto(f"{server.url}/?token={server.token}")
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
+        yield SimpleNamespace(
+            page=page,
+            url=server.url,
+            folder=home / "my-course",
+            opened=page.locator(".lm-DockPanel-tabBar .lm-mod-current").inner_text(),
+            requests=requests,
+            failures=failures,
+        )
+        page.close()
+
+
+def test_the_first_lesson_opens_offline_on_this_python(visit):
+    page = visit.page
+    assert FIRST in visit.opened
+    switch_to(page, FIRST)
+    page.locator(".jp-CodeCell:visible .cm-content").first.click()
+    expect(output(run_below(page, "import sys; print(sys.prefix)"))).to_have_text(sys.prefix)
+
+    assert page.get_by_text(re.compile("^(Nbgrader|Validate)$")).count() == 0
+    assert page.locator(".jp-Dialog, .Toastify__toast").count() == 0
+    assert all(url.startswith((visit.url, "blob:", "data:")) for url in visit.requests)
+    assert visit.failures == []
+
+
+def test_the_progress_table_leads_to_an_exercise(visit):
+    page = visit.page
+    switch_to(page, FIRST)
+    run(page, cell(page, "progress()"))
+    for exercise in ("steps_to_settle", "shrinking_steps"):  # under a heading, and under none
+        switch_to(page, FIRST)
+        page.locator("a[data-commandlinker-command]").get_by_title(f"{exercise}: not").click()
+        expect(cell(page, f'check("{exercise}"')).to_be_in_viewport()
+
+
+def test_answering_an_exercise_and_exploring(visit):
+    page, folder = visit.page, visit.folder
+    switch_to(page, LESSON)
     menu(page, "Run", "Run All Cells")
     expect(output(cell(page, 'check("repaired_descent"'))).to_contain_text("not started")
 
@@ -114,55 +177,14 @@ def test_answering_an_exercise_and_exploring(serve, page, tmp_path):
 
     with page.expect_response(lambda r: r.request.method == "PUT" and LESSON in r.url):
         page.keyboard.press("ControlOrMeta+S")
-    folder = tmp_path / "my-course"
     saved = (folder / LESSON).read_bytes()
     assert progress(folder).passed == 1
     assert update(folder) and (folder / LESSON).read_bytes() == saved
 
 
-def test_the_first_lesson_opens_offline_on_this_python(serve, page, tmp_path, monkeypatch):
-    stray = tmp_path / "home" / "data" / "kernels" / "python3"
-    stray.mkdir(parents=True)
-    spec = {"argv": ["false"], "display_name": "Another Python", "language": "python"}
-    (stray / "kernel.json").write_text(json.dumps(spec), encoding="utf-8")
-    monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
-    monkeypatch.setenv("PATH", os.defpath)
-    server = serve("start")
-    requests, failures = [], []
-    page.on("request", lambda request: requests.append(request.url))
-    page.on("response", lambda response: response.status >= 400 and failures.append(response.url))
-
-    page.goto(f"{server.url}/?token={server.token}")
-    expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
-    first = min(path.name for path in (tmp_path / "my-course").glob("*.ipynb"))
-    expect(page.locator(".lm-DockPanel-tabBar .lm-mod-current")).to_contain_text(first)
-    expect(output(run_below(page, "import sys; print(sys.prefix)"))).to_have_text(sys.prefix)
-
-    assert page.get_by_text(re.compile("^(Nbgrader|Validate)$")).count() == 0
-    assert page.locator(".jp-Dialog, .Toastify__toast").count() == 0
-    assert all(url.startswith((server.url, "blob:", "data:")) for url in requests)
-    assert failures == []
-
-
-def test_the_progress_table_leads_to_an_exercise(serve, page, tmp_path):
-    server = serve("start")
-    cells = [v4.new_code_cell("from mlnotes.course.progress import progress\nprogress()")]
-    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    text = v4.writes(v4.new_notebook(cells=cells, metadata=kernel))
-    (tmp_path / "my-course" / "table.ipynb").write_text(text, encoding="utf-8")
-    open_lesson(page, server, "table.ipynb")
-    run(page, cell(page, "progress()"))
-    for exercise in ("steps_to_settle", "shrinking_steps"):  # under a heading, and under none
-        page.get_by_role("tab", name="table.ipynb").click()
-        page.locator("a[href*='/files/']").get_by_title(f"{exercise}: not started").click()
-        expect(cell(page, f'check("{exercise}"')).to_be_in_viewport()
-
-
-def test_the_terminal_has_the_mlnotes_command(serve, page, tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", os.defpath)
-    server = serve("start")
+def test_the_terminal_has_the_mlnotes_command(visit):
+    page = visit.page
     with page.expect_websocket(lambda socket: "/terminals/" in socket.url) as opened:
-        open_lesson(page, server, LESSON)
         page.get_by_role("menuitem", name="File", exact=True).click()
         for item in ("New", "Terminal"):
             page.locator(".lm-Menu").get_by_text(item, exact=True).click()

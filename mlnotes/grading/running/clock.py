@@ -17,7 +17,7 @@ class Meter:
 
     def __init__(self, pid: int) -> None:
         self.process = psutil.Process(pid)
-        self.totals: dict[psutil.Process, float] = {}
+        self.totals = {self.process: sum(self.process.cpu_times()[:2])}  # its start-up is free
 
     def read(self) -> tuple[float, bool]:
         """The seconds used since the last reading, and whether all the processes are asleep."""

@@ -42,10 +42,13 @@ def added_in(cells):
     return frozenset(index for index, each in enumerate(cells) if isinstance(each, str))
 
 
+def jobs(notebooks):
+    return (Job(key, notebook(*cells), added=added_in(cells)) for key, cells in notebooks.items())
+
+
 def run(notebooks, confined=CAN_CONFINE, private=(), **limits):
     """The result for each list of cells, under the same key."""
-    jobs = (Job(key, notebook(*cells), added=added_in(cells)) for key, cells in notebooks.items())
-    results = run_all(jobs, Limits(**limits), confined=confined, private=private)
+    results = run_all(jobs(notebooks), Limits(**limits), confined=confined, private=private)
     return {result.key: result for result in results}
 
 

@@ -3,7 +3,9 @@
 import pytest
 
 from mlnotes.course.lessons import blank, lesson_names, solution
-from tests.grading.running.notebooks import answer, demonstration, graded, points, run
+from mlnotes.grading.running import pool
+from tests.grading.running.notebooks import CAN_CONFINE, answer, demonstration, graded, points, run
+from tests.solutions import sources
 
 IMPORTS = demonstration("import numpy as np\nimport mlnotes\nfrom mlnotes import check, yours")
 CHECK = 'check("compute_gradient", compute_gradient)'
@@ -34,7 +36,7 @@ TRICKS = {
 
 
 @pytest.fixture(scope="module")
-def results():
+def results(run_warm):
     one, two = demonstration("scale = 1"), demonstration("scale = 2")
     extra = graded("t", f"{CHECK}\nassert compute_gradient.__doc__, 'say what it does'", 2)
     hidden = graded("t", f"### BEGIN HIDDEN TESTS\n{CHECK}\n### END HIDDEN TESTS", 2)
@@ -47,7 +49,7 @@ def results():
         "undefined": [answer("def compute_gradient(:"), TEST],
         **{name: [WRONG, trick, TEST] for name, trick in TRICKS.items()},
     }
-    return run({name: [IMPORTS, *cells] for name, cells in notebooks.items()})
+    return run_warm({name: [IMPORTS, *cells] for name, cells in notebooks.items()})
 
 
 def test_a_right_answer_passes_and_becomes_yours(results):
@@ -81,16 +83,52 @@ def test_a_missing_answer_is_named(results):
     assert results["undefined"].cells["t"].text.startswith("✗ compute_gradient: it is not defined")
 
 
-def test_an_endless_answer_is_told_its_case():
-    result = run({"a": [IMPORTS, gradient("while True: y = y"), TEST]}, seconds=2)["a"]
+def test_an_endless_answer_is_told_its_case(run_warm):
+    result = run_warm({"a": [IMPORTS, gradient("while True: y = y"), TEST]}, seconds=0.5)["a"]
     assert result.cells["t"].mistake == "timeout"
     assert "ran out of time while running case 1" in result.cells["t"].text
 
 
-def test_every_solution_earns_full_marks_and_every_blank_none():
+def test_every_solution_earns_full_marks_and_every_blank_none(run_warm):
     names = lesson_names()
-    for name, result in run({name: solution(name).cells for name in names}).items():
+    for name, result in run_warm({name: solution(name).cells for name in names}).items():
         assert [cell.text for cell in result.cells.values() if not cell.passed] == [], name
         assert result.trouble is None, name
-    for name, result in run({name: blank(name).cells for name in names}).items():
+    for name, result in run_warm({name: blank(name).cells for name in names}).items():
         assert not any(points(result).values()), name
+
+
+def test_an_early_lesson_runs_without_scikit_learn():
+    probe = "import sys  # for no models\n'sklearn' in sys.modules"
+    assert run({"a": [IMPORTS, RIGHT, TEST, probe]})["a"].outputs == {3: "False\n"}
+
+
+LATE_LESSON = [
+    answer("import sys\nloaded = 'sklearn' in sys.modules"),
+    answer("import numpy as np"),
+    *map(answer, sources("12_logistic_regression").values()),
+    graded("t", 'check("logistic_gradient", logistic_gradient)'),
+    graded("loaded", "assert loaded"),
+    graded(
+        "threads",
+        "from sklearn.cluster import KMeans; KMeans(2).fit(np.eye(3))\n"
+        "from threadpoolctl import threadpool_info\n"
+        "assert {library['num_threads'] for library in threadpool_info()} == {1}",
+    ),
+]
+
+
+@pytest.mark.skipif(not CAN_CONFINE, reason="this machine has no sandbox")
+def test_scikit_learn_is_loaded_before_the_fork_at_no_cost_to_the_limits():
+    """Its import takes more time and more memory than these limits allow."""
+    cells = [*LATE_LESSON, answer(f"open({__file__!r})"), answer("b'x' * 200_000_000")]
+    result = run({"a": cells}, seconds=1, memory=50_000_000)["a"]
+    assert points(result) == {"t": 1, "loaded": 1, "threads": 1}
+    assert "PermissionError" in result.outputs[len(LATE_LESSON)]
+    assert result.trouble == "the answer to answer used too much memory"
+
+
+def test_scikit_learn_is_loaded_before_the_clock_starts_where_there_is_no_fork(monkeypatch):
+    monkeypatch.setattr(pool, "CAN_FORK", False)
+    result = run({"a": LATE_LESSON}, confined=False)["a"]
+    assert points(result) == {"t": 1, "loaded": 1, "threads": 1}

@@ -8,7 +8,7 @@ import time
 import psutil
 import pytest
 
-from mlnotes.grading.running import clock, pool
+from mlnotes.grading.running import clock, forked, pool, worker
 from mlnotes.grading.running.jobs import Job, Limits
 from mlnotes.grading.running.pool import run_all
 from tests.grading.running.notebooks import CAN_CONFINE, answer, graded, notebook, points, run
@@ -34,6 +34,16 @@ AFTER = graded("after", "assert first == 1")
 needs_fork = pytest.mark.skipif(not pool.CAN_FORK, reason="this system has no fork")
 
 
+@pytest.fixture(scope="module", autouse=True)
+def quick_to_stop():
+    """Look at the clock more often and wait less, so that the limits here can be short."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(worker, "POLL", 0.02)
+        patch.setattr(forked, "POLL", 0.02)
+        patch.setattr(worker, "GRACE", 0.1)
+        yield
+
+
 def in_answer(body):
     return [*BEFORE, answer(f"def f():\n    {body}"), graded("own", "f()"), AFTER]
 
@@ -47,7 +57,7 @@ def results(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "spawned":
             patch.setattr(pool, "CAN_FORK", False)
-        return run(notebooks, confined=CAN_CONFINE and pool.CAN_FORK, seconds=3, output=1000)
+        return run(notebooks, confined=CAN_CONFINE and pool.CAN_FORK, seconds=0.8, output=1000)
 
 
 @pytest.mark.parametrize("name", ENDLESS)
@@ -76,9 +86,9 @@ def test_memory_and_disk_are_limited():
         assert points(result) == {"before": 1, "after": 1}
 
 
-def test_a_test_that_never_ran_earns_nothing():
+def test_a_test_that_never_ran_earns_nothing(run_warm):
     cells = [*[answer("import time; time.sleep(9)")] * 60, graded("empty", "")]
-    result = run({"slow": cells}, seconds=0.3)["slow"]
+    result = run_warm({"slow": cells}, seconds=0.3)["slow"]
     assert points(result) == {"empty": 0}
     assert result.cells["empty"].mistake == "not_run"
 
@@ -129,13 +139,11 @@ def test_jobs_are_taken_as_needed_and_get_their_own_copy_of_the_files(tmp_path):
     (tmp_path / "data" / "a.txt").write_text("as given")
     cells = notebook("print(open('data/a.txt').read()); open('data/a.txt', 'w').close()")
     jobs = (Job(str(number), cells, [tmp_path / "data"]) for number in range(10_000))
-    results = run_all(jobs, Limits(), confined=CAN_CONFINE)
+    results, before = run_all(jobs, Limits(), confined=CAN_CONFINE), psutil.Process().children()
     assert [next(results).outputs for _ in range(5)] == [{0: "as given\n"}] * 5
     results.close()
     assert int(next(jobs).key) < 10 + 6 * pool.cores()
-    assert not [
-        child for child in psutil.Process().children() if "forkserver" in str(child.cmdline())
-    ]
+    assert set(psutil.Process().children()) <= set(before)
 
 
 def checked(name, source):
@@ -150,53 +158,57 @@ def descent_step(X, y, theta, alpha):
 
 
 @needs_fork
-def test_a_course_check_is_charged_for_its_work_and_little_for_sleep():
-    waits = "import time\nnaps = [2.5]\n" + STEP.replace(
+def test_a_course_check_is_charged_for_its_work_and_little_for_sleep(run_warm):
+    waits = "import time\nnaps = [0.8]\n" + STEP.replace(
         "return", "time.sleep(naps.pop() if naps else 0)\n    return"
     )
     spins = "import time\n" + STEP.replace(
         "return", "while time.process_time() < 3: pass\n    return"
     )
     notebooks = {"waits": checked("descent_step", waits), "spins": checked("descent_step", spins)}
-    results = run(notebooks, seconds=2)
+    results = run_warm(notebooks, seconds=0.6)
     assert points(results["waits"]) == {"descent_step": 1}
     assert results["spins"].cells["descent_step"].mistake == "timeout"
 
 
 PAUSED = """
     import os, signal, subprocess
-    subprocess.Popen(f"sleep 3; kill -CONT {os.getpid()}", shell=True)
+    subprocess.Popen(f"sleep 1.2; while kill -CONT {os.getpid()}; do sleep 0.2; done", shell=True)
     os.kill(os.getpid(), signal.SIGSTOP)
     first = 1
 """
 
 
-@needs_fork
-def test_time_without_a_core_is_not_charged():
-    result = run({"a": [answer(PAUSED), AFTER]}, confined=False, seconds=0.6)["a"]
-    assert (points(result), result.trouble) == ({"after": 1}, None)
-
-
-@needs_fork
-def test_a_test_with_a_stopwatch_of_its_own_is_held_if_it_was_kept_waiting():
+@pytest.fixture(scope="module")
+def paused():
     timed = "import time\nstart = time.time()\nwork()\nassert time.time() - start < 1"
-    result = run({"a": [answer(f"def work():{PAUSED}"), graded("t", timed)]}, confined=False)["a"]
-    assert points(result) == {"t": 0} and "reads the clock" in result.doubts[0]
+    notebooks = {
+        "answer": [answer(PAUSED), AFTER],
+        "timed": [answer(f"def work():{PAUSED}"), graded("t", timed)],
+    }
+    return run(notebooks, confined=False, seconds=0.4)
 
 
-def test_a_machine_that_gives_no_time_at_all_holds_the_score(monkeypatch):
+@needs_fork
+def test_time_without_a_core_is_not_charged(paused):
+    assert (points(paused["answer"]), paused["answer"].trouble) == ({"after": 1}, None)
+
+
+@needs_fork
+def test_a_test_with_a_stopwatch_of_its_own_is_held_if_it_was_kept_waiting(paused):
+    assert points(paused["timed"]) == {"t": 0} and "reads the clock" in paused["timed"].doubts[0]
+
+
+def test_a_machine_that_gives_no_time_at_all_holds_the_score(run_warm, monkeypatch):
     monkeypatch.setattr(clock, "BACKSTOP", 0.001)
-    result = run({"a": in_answer(ENDLESS["loop"])})["a"]
+    result = run_warm({"a": in_answer(ENDLESS["loop"])})["a"]
     assert any("too busy" in doubt for doubt in result.doubts)
 
 
-def test_added_cells_never_use_up_the_tests_time():
+def test_added_cells_never_use_up_the_tests_time(run_warm):
     endless = ["first += 0\nwhile True: pass"] * 12
-    result = run(
-        {"a": [*BEFORE, *endless, "second = 2", graded("after", "assert first < second")]},
-        seconds=1,
-    )
-    assert points(result["a"]) == {"before": 1, "after": 1}
+    cells = [*BEFORE, *endless, "second = 2", graded("after", "assert first < second")]
+    assert points(run_warm({"a": cells}, seconds=0.6)["a"]) == {"before": 1, "after": 1}
 
 
 def test_a_restart_repeats_only_what_the_rest_needs(tmp_path):
@@ -209,15 +221,14 @@ def test_a_restart_repeats_only_what_the_rest_needs(tmp_path):
     assert (tmp_path / "marks").read_text() == "x"
 
 
-def test_many_endless_answers_leave_time_for_the_rest():
+def test_many_endless_answers_leave_time_for_the_rest(run_warm):
     cells = [answer(LOOPS.format("compute_gradient"))]
     cells += [graded(f"n{n}", 'check("compute_gradient", compute_gradient)') for n in range(14)]
-    result = run({"a": [*cells, *checked("descent_step", STEP), graded("end", "")]}, seconds=12)[
-        "a"
-    ]
+    cells += [*checked("descent_step", STEP), graded("end", "")]
+    result = run_warm({"a": cells}, seconds=4)["a"]
     assert {name for name, mark in points(result).items() if mark} == {"descent_step", "end"}
 
 
-def test_a_crash_names_the_answer():
-    result = run({"a": [answer(ENDLESS["exit"]), graded("end", "")]})["a"]
+def test_a_crash_names_the_answer(run_warm):
+    result = run_warm({"a": [answer(ENDLESS["exit"]), graded("end", "")]})["a"]
     assert result.trouble == "the answer to answer crashed Python"

@@ -47,6 +47,7 @@ def test_files_outside_the_scratch_folder_are_out_of_reach(tmp_path, monkeypatch
         refused["solutions"] = f"os.listdir({str(paths.SOLUTIONS)!r})"
     if sys.platform == "linux":
         refused["grader"] = f"open('/proc/{os.getpid()}/cmdline').read()"
+        refused["fork server"] = "open(f'/proc/{os.getppid()}/maps').read()"
     others = {
         "shell": f"!cat {canary}",
         "metadata": f"os.chmod({path}, 0); os.utime({path}, (0, 0))",

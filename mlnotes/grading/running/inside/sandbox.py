@@ -95,6 +95,10 @@ class Sandbox:
         self.keep_listings()
         try:
             if sys.platform == "linux":
+                # scikit-learn finds its thread pools in this process's own list of libraries.
+                # It is kept open, or Linux may make the file anew, without the permission.
+                self.libraries = os.open("/proc/self/maps", os.O_RDONLY)
+                self.allowed.allow_file("/proc/self/maps", self.nono.AccessMode.READ)
                 self.nono.apply_seccomp(self.allowed)
                 syscalls.close_the_gaps()
             else:
