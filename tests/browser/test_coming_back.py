@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import sys
 import time
 
 import nbformat
@@ -17,16 +16,17 @@ from mlnotes.course.lessons import blank, solution
 from mlnotes.plots.still import WAKE
 from tests.browser.test_learner import (
     FIRST,
-    START,
-    idle,
     LESSON,
     RIGHT,
+    START,
     cell,
+    idle,
     menu,
     open_lesson,
     output,
     run,
     run_below,
+    without_autosave,
 )
 from tests.course import samples
 from tests.serving import PATIENCE, serving
@@ -40,7 +40,7 @@ CUT_SHORT = """explorer => [...explorer.querySelectorAll('.widget-label, .widget
 
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("learner")
+    return without_autosave(tmp_path_factory.mktemp("learner"))
 
 
 @pytest.fixture(scope="module")

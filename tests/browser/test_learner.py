@@ -7,7 +7,6 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from nbformat import v4
 from playwright.sync_api import expect
 
 from mlnotes.course.folder import update
@@ -42,6 +41,14 @@ DRAG = """async (slider) => {
     send('mouseup', to);
     return [seen.size, Number(handle.getAttribute('aria-valuenow'))];
 }"""
+
+
+def without_autosave(home):
+    """On a busy machine an autosave can overlap a test's own save, and open a dialog."""
+    settings = home / "home/config/lab/user-settings/@jupyterlab/docmanager-extension"
+    settings.mkdir(parents=True)
+    (settings / "plugin.jupyterlab-settings").write_text('{"autosave": false}', encoding="utf-8")
+    return home
 
 
 def open_lesson(page, server, file):
@@ -95,7 +102,7 @@ def run_below(page, source):
 @pytest.fixture(scope="module")
 def visit(window, tmp_path_factory):
     """A first `mlnotes start`, on a machine with another Python's kernel and a bare PATH."""
-    home = tmp_path_factory.mktemp("learner")
+    home = without_autosave(tmp_path_factory.mktemp("learner"))
     stray = home / "home" / "data" / "kernels" / "python3"
     stray.mkdir(parents=True)
     spec = {"argv": ["false"], "display_name": "Another Python", "language": "python"}

@@ -53,7 +53,12 @@ def results(request):
     notebooks = {name: in_answer(body) for name, body in ENDLESS.items()}
     notebooks["cell"] = [*BEFORE, "first = sum(range(10**15))", AFTER]
     notebooks["last cell"] = [*BEFORE, AFTER, ENDLESS["exit"]]
-    notebooks["flood"] = [*BEFORE, "print('x' * 10_000_000)", "print('more')", AFTER]
+    notebooks["flood"] = [
+        *BEFORE,
+        answer("print('x' * 10_000_000)"),
+        answer("print('more')"),
+        AFTER,
+    ]
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "spawned":
             patch.setattr(pool, "CAN_FORK", False)
