@@ -20,7 +20,7 @@ def lesson_names() -> list[str]:
 
 
 @cache
-def grade_ids() -> dict[str, frozenset[str]]:
+def cell_ids() -> dict[str, frozenset[str]]:
     """The ids of each lesson's cells."""
     files = {path.stem: json.loads(path.read_bytes()) for path in NOTEBOOKS.glob(PATTERN)}
     return {name: frozenset(cell["id"] for cell in file["cells"]) for name, file in files.items()}

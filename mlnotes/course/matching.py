@@ -7,7 +7,7 @@ from nbformat import NotebookNode
 
 from mlnotes.course.analysis import Code, Names, dependencies, parse
 from mlnotes.course.cells import labels, nbgrader_metadata, normalized
-from mlnotes.course.lessons import grade_ids
+from mlnotes.course.lessons import cell_ids
 from mlnotes.course.outline import LessonCell
 
 
@@ -106,7 +106,7 @@ def _keep_pasted(cells: list[LearnerCell], originals: list[LessonCell]) -> None:
     if not strays:
         return
     here = {original.label for original in originals}
-    other_lessons = [ids for ids in grade_ids().values() if 2 * len(ids & here) < len(ids)]
+    other_lessons = [ids for ids in cell_ids().values() if 2 * len(ids & here) < len(ids)]
     defined = {name for original in originals for name in parse(original.text).binds}
     read = {name for cell in cells if cell.is_code and not cell.given for name in cell.reads}
     relied_on = dependencies(read - defined, [cell for cell in strays if cell.is_code])

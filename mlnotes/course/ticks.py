@@ -17,7 +17,7 @@ _FILE = Path(storage.PRIVATE, "passed.txt")
 
 
 def saved(notebook: NotebookNode) -> dict[str, str]:
-    """What each exercise's check said when it was saved. The lesson's own check goes first."""
+    """What each exercise's check said when it was saved. The lesson's own overrules a copy."""
     states = {}
     for cell in sorted(notebook.cells, key=lambda cell: bool(nbgrader_metadata(cell).get("grade"))):
         states.update({n: s for n, s in saved_checks(cell).items() if s != "not started"})

@@ -74,7 +74,7 @@ class Cause:
 
 @dataclass(frozen=True)
 class CellResult:
-    """The mark for one test cell. `text` is safe to show to the student."""
+    """The points for one test cell. `text` is safe to show to the student."""
 
     points: float
     max_points: float
@@ -89,7 +89,7 @@ class CellResult:
 
 @dataclass(frozen=True)
 class Result:
-    """Marks by grade id, the student's own output by cell index, and any limit that was hit."""
+    """Results by grade id, the student's own output by cell index, and any limit that was hit."""
 
     key: str
     cells: dict[str, CellResult]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from nbformat import NotebookNode
@@ -54,7 +54,7 @@ class Step:
         """The source as the student was given it."""
         return self.source if self.kind == "own" else without_hidden(self.source)
 
-    @property
+    @cached_property
     def exercises(self) -> list[str]:
         """The course's exercises that must be confirmed for this test to pass."""
         calls = check_calls(self.source, "__check__") if self.kind == "test" else []
@@ -107,14 +107,14 @@ def _trimmed(steps: list[Step], optional: Set[int]) -> list[tuple[Step, str]]:
 def _step(index: int, cell: NotebookNode, allowance: str, shown: bool) -> Step:
     metadata, source = nbgrader_metadata(cell), cell["source"]
     grade_id = metadata.get("grade_id", "")
+    step = Step(index, "own", source, allowance=allowance, shown=shown)
     if metadata.get("solution"):
-        return Step(index, "own", source, grade_id, allowance=allowance, shown=shown)
+        return replace(step, grade_id=grade_id)
     if metadata.get("task") or not (metadata.get("grade") or metadata.get("locked")):
-        return Step(index, "own", source, allowance=allowance, shown=shown)
+        return step
     if metadata.get("grade"):
         return Step(index, "test", _with_evidence(source), grade_id, float(metadata["points"]))
-    kind: Any = "demonstration" if DEMONSTRATION.fullmatch(grade_id) else "setup"
-    return Step(index, kind, source, allowance=allowance, shown=shown)
+    return replace(step, kind="demonstration" if DEMONSTRATION.fullmatch(grade_id) else "setup")
 
 
 @lru_cache(maxsize=1024)

@@ -1,4 +1,4 @@
-"""The marks for one submission, from as few runs as will settle them."""
+"""The points for one submission, from as few runs as will settle them."""
 
 import math
 from dataclasses import replace
@@ -15,9 +15,7 @@ from mlnotes.grading.running.worker import Worker
 
 MOST_SECOND_TRIES = 12
 HIDDEN_FAILURE = "A hidden test did not pass."
-PASSED_APART = (
-    "some answers pass only apart from the notebook's other cells, and are marked that way"
-)
+APART = "some answers pass only apart from the notebook's other cells, and are marked that way"
 
 
 def run_submission(
@@ -32,7 +30,7 @@ def run_submission(
     cells, troubles = run.results(), list(dict.fromkeys(run.troubles))[:5]
     earned = sum(cell.points for cell in cells.values())
     _give_second_chances(job, steps, cells, runner(Budget(limits.seconds)))
-    troubles += [PASSED_APART] * (sum(cell.points for cell in cells.values()) > earned)
+    troubles += [APART] * (sum(cell.points for cell in cells.values()) > earned)
     if job.model_answers:
         compare_with_model(job.model_answers, cells, runner(Budget(limits.seconds)))
     cells = {name: replace(cell, error="", stderr="") for name, cell in cells.items()}
@@ -47,12 +45,11 @@ def _give_second_chances(
 
     def improves(swaps: dict[str, str]) -> bool:
         """Run the answers alone, with these swapped in. Whether any test has gained."""
-        gained = False
-        for name, cell in (
-            _run_hiding_tests(steps_of(answers_alone(job, swaps)), runner).results().items()
-        ):
+        run, gained = _run_hiding_tests(steps_of(answers_alone(job, swaps)), runner), False
+        for name, cell in run.results().items():
             old = cells[name]
             gained |= cell.points > old.points
+            # A name that was only defined too late is no reason to doubt the new result.
             if cell.points > old.points or (old.cause and old.cause.undefined and not swaps):
                 cells[name] = cell
         return gained
@@ -60,7 +57,7 @@ def _give_second_chances(
     failed = [cell for cell in cells.values() if not cell.passed and cell.mistake != "not_started"]
     if not failed:
         return
-    # A cell that no test reads from can still have spoilt one, if there is a sign of that.
+    # A cell that no test reads from is suspected only if a failure has an outside cause.
     suspects = ("added", "unneeded") if any(cell.cause for cell in failed) else ("added",)
     if any(step.allowance in suspects for step in steps) or needs_helpers(job):
         improves({})

@@ -1,7 +1,7 @@
 """The fork server: it forks a child for each submission, watches it, and clears up after it.
 
 It is handed only the end of a socket for the child to talk through, so no child can find another
-submission in its memory. When the grader goes, for whatever reason, so do it and its children.
+submission in its memory. When the grader ends, for whatever reason, so do it and its children.
 """
 
 import gc
@@ -55,7 +55,7 @@ class ForkServer:
                 self.become_child(channels[0], order["folder"])
             os.close(channels[0])
             ending = self.watch(pid, disk)
-            asked = self.control.recv(1)
+            asked = self.control.recv(1)  # empty if the grader has gone
             remove(self.scratch)
             if asked:
                 self.control.sendall(json.dumps(ending).encode())
@@ -63,7 +63,7 @@ class ForkServer:
     def settle(self) -> None:
         """Note the memory in use so far, which no child is charged for."""
         self.size = psutil.Process().memory_info()
-        gc.freeze()  # a collection in a child would copy every page that it looked at
+        gc.freeze()  # else a child's garbage collector would make it copy the memory that it shares
 
     def become_child(self, channel: int, folder: str | None) -> NoReturn:
         try:
@@ -75,7 +75,7 @@ class ForkServer:
             os.environ["TMPDIR"] = str(self.scratch)
             limit(resource.RLIMIT_CORE, 0)
             limit(resource.RLIMIT_AS, self.size.vms + 2 * self.settings["memory"])
-            if folder is None:  # a learner's own files are never cut short
+            if folder is None:  # in a learner's own folder, no file may be cut short
                 limit(resource.RLIMIT_FSIZE, self.settings["disk"])
             refusal = self.sandbox.enter() if self.sandbox else None
             self.child.serve(channel, channel, refusal)
@@ -85,7 +85,7 @@ class ForkServer:
             os._exit(0)
 
     def watch(self, pid: int, disk: float) -> str | None:
-        """Wait until the child is done with, and end it. Returns what ended it first, if any."""
+        """End the child when the grader says so. Returns any limit or crash that came first."""
         memory = self.size.rss + self.settings["memory"]
         ending = None
         while not (ending or select.select([self.control], [], [], WATCH_EVERY)[0]):

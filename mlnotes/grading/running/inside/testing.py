@@ -31,7 +31,7 @@ class NotPassed(AssertionError):
     """Ends a test cell at a failed check. Its one argument is the verdict."""
 
 
-class TestStderr(Output):
+class StderrOfTest(Output):
     """What a test writes to stderr, other than from an answer. nbgrader calls that a failure."""
 
     def __init__(self, own_code: str) -> None:
@@ -39,9 +39,8 @@ class TestStderr(Output):
         self.own_code, self.recording = own_code, True
 
     def write(self, text: str) -> int:
-        theirs = self.room <= 0 or in_learner_code(
-            traceback.walk_stack(sys._getframe()), self.own_code
-        )
+        stack = traceback.walk_stack(sys._getframe())
+        theirs = self.room <= 0 or in_learner_code(stack, self.own_code)
         return len(text) if theirs else super().write(text)
 
 
@@ -85,13 +84,13 @@ def run_test(
 def plain_test(source: str, shell: Shell, guard: TamperGuard, own_code: str) -> Reply:
     """Run a test that shares a process with the answer, and see that it passed fairly."""
     shell.note_in_history()
-    shell.swallowed, stderr = None, TestStderr(own_code)
+    shell.swallowed, stderr = None, StderrOfTest(own_code)
     try:
         with guard.trusting("test"), watching_wildcards(own_code) as met, redirect_stderr(stderr):
             value = evaluate(source, shell.user_ns)
     finally:
         patched = patched_meanwhile(source, guard)
-    if shell.swallowed:  # a magic such as %%capture has hidden it
+    if shell.swallowed:  # an error that a magic such as %%capture has hidden
         raise shell.swallowed
     result = value.result if isinstance(value, unittest.TestProgram) else value
     if isinstance(result, unittest.TestResult) and not result.wasSuccessful():
@@ -173,10 +172,8 @@ def credit(value: Any) -> float | None:
 def report_error(error: BaseException, source: str, own_code: str) -> Reply:
     text = explain(error, source).replace("__check__", "check")
     mistake = "not_started" if isinstance(error, NotImplementedError) else None
-    checked = {
-        call.exercise for call in check_calls(source, "__check__") if call.answer == call.exercise
-    }
-    if isinstance(error, NameError) and error.name in checked:
+    checked = {(call.exercise, call.answer) for call in check_calls(source, "__check__")}
+    if isinstance(error, NameError) and (error.name, error.name) in checked:
         mistake = "not_defined"
         text = (
             f"✗ {error.name}: it is not defined.\n"
