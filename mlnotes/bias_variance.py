@@ -109,7 +109,10 @@ def bias_variance_experiment(
     parts: int,
     seed: int | None = None,
 ) -> Experiment:
-    """The same experiment for a polynomial of each degree. It fits all the parts at once."""
+    """The same experiment for a polynomial of each degree. It fits all the parts at once.
+
+    That is only for speed. `model_bias_variance` is the plain loop, and the one to read first.
+    """
     samples = divide(*_mixed(x, y, seed), parts)
     wanted = whole_numbers("degrees", degrees, 0)
     by_size = itertools.groupby(samples, key=lambda sample: len(sample[1]))  # at most two sizes
@@ -122,7 +125,7 @@ def _mixed(x: Array, y: Vector, seed: int | None) -> Sample:
 
     Cut as they stand, sorted examples would show each model only one narrow slice.
     """
-    changes = np.diff(np.column_stack([x, y]), axis=0)
+    changes = np.diff(np.column_stack([x, y]), axis=0)  # each row minus the one before
     rises, falls = (changes > 0).any(axis=0), (changes < 0).any(axis=0)
     if seed is None and (rises == falls).all():  # a sorted column does one without the other
         return x, y
@@ -172,9 +175,9 @@ def _collect_polynomials(samples: Sequence[Sample], x_test: Vector, degrees: Vec
     X, X_test = polyvander(z.T, top), polyvander(z_test.T, top)  # each part's 1, z, z², …
 
     Q, R = np.linalg.qr(X)
-    Qty = Q.mT @ y.T[:, :, None]  # mT transposes each matrix in the stack
+    Qty = Q.mT @ y.T[:, :, None]  # Qᵀy for each part: mT transposes each matrix in the stack
     tables = []
     for n in degrees + 1:  # a lower degree has the first n columns of X, and so of Q and R
         theta = np.linalg.solve(R[:, :n, :n], Qty[:, :n])
         tables.append(X_test[:, :, :n] @ theta)
-    return np.array(tables)[..., 0]
+    return np.array(tables)[..., 0]  # each part's predictions were a column: make them flat

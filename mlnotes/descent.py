@@ -45,7 +45,7 @@ def gradient_descent(
             costs[k] = compute_cost(X, y, theta)
         if iters > 0:
             _warn_if_diverging(X, y, theta, alpha)
-    costs[np.isnan(costs)] = np.inf  # a cost that overflowed
+    costs[np.isnan(costs)] = np.inf  # a cost too large to hold is nan, "not a number"
     return theta, costs
 
 
@@ -81,7 +81,10 @@ def minibatch_epoch(
 
 
 def _warn_if_diverging(X: Matrix, y: Vector, theta: Vector, alpha: float) -> None:
-    """Warn if one more step would still move the predictions, yet not lower the cost."""
+    """Warn if one more step would still move the predictions, yet not lower the cost.
+
+    `norm` is an array's length as an arrow. A move of under a millionth of y's is only rounding.
+    """
     after = descent_step(X, y, theta, alpha)
     movement = np.linalg.norm(predict(X, after) - predict(X, theta))
     has_settled = movement <= 1e-6 * (np.linalg.norm(y) or 1)

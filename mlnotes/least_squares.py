@@ -46,7 +46,9 @@ def back_substitute(R: Matrix, b: Vector) -> Vector:
 def qr_solve(X: Matrix, y: Vector) -> Vector:
     """The least-squares θ from X = QR: the solution of Rθ = Qᵀy. Needs independent columns."""
     Q, R = np.linalg.qr(X)
-    lengths = np.linalg.norm(X, axis=0)  # R[j, j] is the length that is new in column j
+    # R[j, j] is the length of the part of column j that the earlier columns cannot make. If that
+    # is lost in the last of the column's 16 digits, the column adds nothing.
+    lengths = np.linalg.norm(X, axis=0)
     if len(R) < len(lengths) or (np.abs(R.diagonal()) <= 1e-14 * lengths).any():
         raise ValueError(
             "X has a column that is a combination of the others; expected independent columns. "

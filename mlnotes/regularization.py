@@ -41,7 +41,7 @@ def ridge_solve(X: Matrix, y: Vector, lam: float) -> Vector:
     λθⱼ² is the squared error of a made-up example that has √λ for feature j, and 0 for its label
     and every other feature. So ridge is least squares, with one such row added for each weight.
     """
-    made_up = np.sqrt(lam) * np.eye(X.shape[1])[1:]
+    made_up = np.sqrt(lam) * np.eye(X.shape[1])[1:]  # eye has 1s on its diagonal, and 0s elsewhere
     X, y = np.vstack([X, made_up]), np.append(y, np.zeros(len(made_up)))
     scale = column_sizes(X)
     return np.linalg.lstsq(X / scale, y)[0] / scale

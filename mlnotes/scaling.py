@@ -77,4 +77,4 @@ def column_sizes(X: Matrix) -> Vector:
 
 def is_constant(X: Matrix) -> Vector:
     """For each column, whether its values differ only by rounding, as 0.3 and 0.1 + 0.2 do."""
-    return X.max(axis=0) - X.min(axis=0) <= 1e-15 * np.abs(X[0])
+    return X.max(axis=0) - X.min(axis=0) <= 1e-15 * np.abs(X[0])  # in the last of 16 digits
