@@ -4,7 +4,6 @@ import warnings
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
 from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes.arrays import (
@@ -66,26 +65,16 @@ def interval_coverage(y: Vector, low: Vector, high: Vector) -> float:
     return float(np.mean((low <= y) & (y <= high)))
 
 
-def rotate(X: Matrix) -> tuple[Matrix, Matrix]:
-    """The same examples on new axes, where the columns are orthogonal, and those axes."""
-    m, n = X.shape
-    directions, lengths, axes = np.linalg.svd(X, full_matrices=m < n)
-    rotated = np.zeros((m, n))  # this will be X @ axes.T, with none of that product's rounding
-    rotated[:, : len(lengths)] = directions * lengths
-    return rotated, axes.T
-
-
-def evidence_cost(R: float, squares: Vector, lam: float, q: float, m: int) -> float:
-    """−2 log(evidence), apart from a constant. `squares` holds each column's sum of squares."""
-    return q * R + np.sum(np.log(1 + squares / lam)) - m * np.log(q)
+def precision_of(values: Vector, count: float) -> float:
+    """1 / variance: a count over a sum of squares. The tiny number keeps it from dividing by 0."""
+    return (count + 1e-100) / (values @ values + 1e-100)
 
 
 class BayesianLinearRegression(LinearModel):
     """Linear regression that says how sure it is: `predict(X, return_std=True)`.
 
     The weights have a prior around zero, and the intercept a flat one. A precision that is left
-    out is learned. The names are those of scikit-learn's BayesianRidge: `lambda_` is the prior's
-    precision p, `alpha_` is the noise's q, and `sigma_` is the covariance S of `coef_`.
+    out is learned. As in scikit-learn, `lambda_` is the prior's p, and `alpha_` is the noise's q.
     """
 
     rules = {
@@ -111,64 +100,53 @@ class BayesianLinearRegression(LinearModel):
         self.tol = tol
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        rotated, self.axes_ = rotate(X)
-        if self.prior_precision and self.noise_precision:
-            self.lambda_, self.alpha_, self.n_iter_ = self.prior_precision, self.noise_precision, 0
-        else:
-            self.lambda_, self.alpha_ = self._precisions(rotated, y)
-        mean, self.rotated_sigma_ = posterior(rotated, y, self.lambda_, self.alpha_)
-        self.sigma_ = self.axes_ @ self.rotated_sigma_ @ self.axes_.T
-        self.offset_variance_ = 1 / (self.alpha_ * len(y)) if self.fit_intercept else 0.0
-        return self.axes_ @ mean
+        _, _, self.axes_ = np.linalg.svd(X, full_matrices=False)  # a row for each new axis
+        rotated = X @ self.axes_.T
+        self.lambda_, self.alpha_ = self._precisions(rotated, y)
+        mean, self.covariance_ = posterior(rotated, y, self.lambda_, self.alpha_)
+        self.intercept_variance_ = 1 / (self.alpha_ * len(y)) if self.fit_intercept else 0.0
+        return mean @ self.axes_  # rotated back
 
     def _precisions(self, X: Matrix, y: Vector) -> tuple[float, float]:
-        """The p and q that make the data most probable, for an X with orthogonal columns."""
+        """p and q, each as given or else by MacKay's updates. The columns of X are orthogonal."""
         m, n = X.shape
-        if self.fit_intercept and n >= m - 1:
-            m = max(m - 1, 1)  # the intercept uses up an example, and the weights need all the rest
-        squares, products = np.sum(X**2, axis=0), X.T @ y  # the diagonal of XᵀX, and Xᵀy
-        x_squares, y_squares = squares.max() or 1, y @ y
-
-        def ridge_sum(lam: float) -> float:
-            """The lesson's R: squared errors + λ × squared weights, at its lowest."""
-            least = y_squares - np.sum(products**2 / (squares + lam))
-            return max(least, 1e-12 * (y_squares or 1))  # a perfect fit would make q infinite
-
-        def noise_precision(lam: float) -> float:
-            """The q that goes with this λ = p / q: set by a given precision, or else the best."""
-            if self.prior_precision:
-                return self.prior_precision / lam
-            return self.noise_precision or m / ridge_sum(lam)
-
-        def cost(power: float) -> float:
-            lam = x_squares * 10.0**power  # λ matters only beside the size of XᵀX
-            return evidence_cost(ridge_sum(lam), squares, lam, noise_precision(lam), m)
-
-        # The cost can have several dips, so try each power of ten, then search around the best.
-        roughly = min(range(-35, 13), key=cost)
-        options = {"maxiter": self.max_iter, "xatol": self.tol}
-        result = minimize_scalar(cost, bounds=(roughly - 1, roughly + 1), options=options)
-        if not result.success:
-            warnings.warn(
-                f"BayesianLinearRegression did not converge in max_iter = {self.max_iter} steps. "
-                "Raise max_iter, or give prior_precision and noise_precision.",
-                ConvergenceWarning,
-                stacklevel=6,
-            )
-        lam, self.n_iter_ = x_squares * 10.0**result.x, result.nit
-        q = noise_precision(lam)
-        return self.prior_precision or float(lam * q), float(q)
+        squares, products = np.sum(X**2, axis=0), X.T @ y
+        # The first guess: weights as large as those of least squares, and noise as large as y.
+        p = self.prior_precision or precision_of(np.linalg.lstsq(X, y)[0], n)
+        q = self.noise_precision or precision_of(y, m)
+        largest_q, pinned = 1e12 * q, np.inf  # a perfect fit would raise q for ever
+        for k in range(self.max_iter):
+            self.n_iter_ = k + 1
+            variances = 1 / (p + q * squares)  # `posterior`, for each column on its own
+            mean = q * variances * products
+            before, pinned = pinned, np.sum(1 - p * variances)
+            p = self.prior_precision or precision_of(mean, pinned)
+            q = self.noise_precision or min(precision_of(X @ mean - y, m - pinned), largest_q)
+            if abs(pinned - before) <= self.tol:
+                return p, q
+        warnings.warn(
+            f"BayesianLinearRegression did not converge in max_iter = {self.max_iter} rounds. "
+            "Raise max_iter, or give prior_precision and noise_precision.",
+            ConvergenceWarning,
+            stacklevel=6,  # the warning points at the line that called fit
+        )
+        return p, q
 
     @checks_new_rows
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The mean prediction for each row, and if asked the standard deviation of a new y there.
 
         That counts the noise, the doubt about the weights, and the doubt about the intercept,
-        which is the variance of a mean of m noisy labels.
+        which is the variance of a mean of m noisy labels: 1 / qm.
         """
         mean = super().predict(X)
         if not return_std:
             return mean
-        rotated = (X - self.X_offset_) @ self.axes_
-        variance = predictive_variance(rotated, self.rotated_sigma_, self.alpha_)
-        return mean, np.sqrt(variance + self.offset_variance_)
+        centered = X - self.X_mean_
+        rotated = centered @ self.axes_.T
+        variance = predictive_variance(rotated, self.covariance_, self.alpha_)
+        # With fewer examples than features, the axes miss some directions. Along those the data
+        # has said nothing, so the doubt is still the prior's.
+        missed = centered - rotated @ self.axes_
+        variance += np.sum(missed**2, axis=1) / self.lambda_
+        return mean, np.sqrt(variance + self.intercept_variance_)

@@ -13,38 +13,38 @@ from mlnotes.models.progress import progress
 from mlnotes.regularization import soft_threshold
 
 
-def solve_with_signs(X: Matrix, y: Vector, w: Vector, signs: Vector, lam: float) -> Vector:
-    """The weights moved downhill on the lasso's cost, each staying on its own side of zero.
-
-    While the signs hold, the penalty is a steady pull of λ·sign, so the move to the bottom solves
-    XᵀX·move = Xᵀ(y − Xw) − λ·signs. A weight that reaches zero on the way stays there, and the
-    rest go on without it.
-    """
-    XtX = X.T @ X
-    XtX += 1e-13 * np.diag(XtX.diagonal())  # a trace of ridge, so that it is never singular
-    pulls = residual_products(X, y, w) - lam * signs
-    free = np.ones(len(w), dtype=bool)
-    while True:
-        move = np.zeros(len(w))
-        move[free] = np.linalg.solve(XtX[free][:, free], pulls[free])
-        crossing = np.flatnonzero(signs * (w + move) < 0)
-        if len(crossing) == 0:
-            return w + move
-        fractions = -w[crossing] / move[crossing]  # how much of the move takes each to zero
-        free[crossing[fractions == fractions.min()]] = False
-        w = np.where(free, w + fractions.min() * move, 0)
-        pulls *= 1 - fractions.min()  # the same share of each pull is used up
-
-
-def lasso_round(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
-    """Better weights: let in features that pull harder than λ, and solve for all that are in."""
-    excess = soft_threshold(residual_products(X, y, w), lam) * (w == 0)
-    hardest = np.argsort(-np.abs(excess))[: 10 + np.count_nonzero(w)]  # too many would be slow
+def choose_signs(X: Matrix, y: Vector, w: Vector, lam: float) -> Vector:
+    """+1 or −1 for each feature that is in, and 0 for the rest."""
     signs = np.sign(w)
+    excess = soft_threshold(residual_products(X, y, w), lam)  # how far each pull is beyond λ
+    excess[w != 0] = 0  # these are in already
+    room = 10 + np.count_nonzero(w)  # let in too many at once, and most must drop out again
+    hardest = np.argsort(np.abs(excess))[-room:]
     signs[hardest] += np.sign(excess[hardest])
-    used, better = signs != 0, np.zeros(len(w))
-    better[used] = solve_with_signs(X[:, used], y, w[used], signs[used], lam)
-    return better
+    return signs
+
+
+def stop_at_zero(w: Vector, target: Vector, crossing: Vector) -> tuple[Vector, Vector]:
+    """The weights moved towards `target` until the first reaches zero, and which have done so."""
+    shares = np.ones(len(w))  # how much of the way each weight can go
+    shares[crossing] = w[crossing] / (w[crossing] - target[crossing])
+    stopped = shares == shares.min()
+    return np.where(stopped, 0, w + shares.min() * (target - w)), stopped
+
+
+def solve_with_signs(X: Matrix, y: Vector, w: Vector, signs: Vector, lam: float) -> Vector:
+    """Weights that keep these signs or drop out at zero. The pull on each that stays is λ·sign."""
+    XtX = X.T @ X
+    XtX += 1e-13 * np.diag(XtX.diagonal())  # a trace of ridge, so twin columns are not singular
+    while True:
+        used, target = signs != 0, w.copy()
+        excess = residual_products(X, y, w) - lam * signs
+        target[used] += np.linalg.solve(XtX[used][:, used], excess[used])  # XᵀX·move = excess
+        crossing = signs * target < 0  # the weights whose target is on the other side of zero
+        if not crossing.any():
+            return target
+        w, stopped = stop_at_zero(w, target, crossing)
+        signs = np.where(stopped, 0, signs)
 
 
 class Lasso(LinearModel):
@@ -73,10 +73,12 @@ class Lasso(LinearModel):
         self.tol = tol
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        w, cost = np.zeros(X.shape[1]), np.inf
-        for k in progress(self.max_iter, "Lasso"):
+        lam, w, cost = self.alpha * len(y), np.zeros(X.shape[1]), np.inf
+        for k in progress(self.max_iter, "Lasso"):  # `range`, with a bar if it takes long
             self.n_iter_ = k + 1
-            w = lasso_round(X, y, w, lam=self.alpha * len(y))
+            signs = choose_signs(X, y, w, lam)
+            used = signs != 0
+            w[used] = solve_with_signs(X[:, used], y, w[used], signs[used], lam)
             before, cost = cost, compute_cost(X, y, w) + self.alpha * np.abs(w).sum()
             if before - cost <= self.tol * cost:
                 return w
@@ -84,6 +86,6 @@ class Lasso(LinearModel):
             f"Lasso did not converge in max_iter = {self.max_iter} rounds. "
             "Raise max_iter or alpha.",
             ConvergenceWarning,
-            stacklevel=5,
+            stacklevel=5,  # the warning points at the line that called fit
         )
         return w

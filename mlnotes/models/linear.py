@@ -23,16 +23,18 @@ class LinearModel(Regressor):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         """Learn `coef_` and `intercept_`."""
-        X = np.asfortranarray(X)  # the same table, stored so that work on its columns is quick
-        self.X_offset_, y_offset = np.zeros(X.shape[1]), 0.0
+        X = np.asfortranarray(X)  # the same table, stored by columns, which can halve the time
+        self.X_mean_, y_mean = np.zeros(X.shape[1]), 0.0
         if self.fit_intercept:
-            self.X_offset_, y_offset = column_means(X), column_means(y)
-            X = (X - self.X_offset_) * ~is_constant(X)  # or its rounding errors would get a weight
-        self.coef_ = self._weights(X, y - y_offset)
-        self.intercept_ = float(y_offset - self.X_offset_ @ self.coef_)
+            self.X_mean_, y_mean = column_means(X), column_means(y)
+            X, constant = X - self.X_mean_, is_constant(X)
+            X[:, constant] = 0  # exactly, or the rounding errors left in it would get a weight
+        self.coef_ = self._weights(X, y - y_mean)
+        self.intercept_ = float(y_mean - self.X_mean_ @ self.coef_)
         return self
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
+        """Each kind of linear model writes its own."""
         raise NotImplementedError
 
     @checks_new_rows
@@ -53,7 +55,7 @@ class LinearRegression(LinearModel):
         m, n = X.shape
         if n < m:
             return normal_equation(X, y)
-        return np.linalg.lstsq(X, y)[0]  # a wide table has many perfect fits: take the smallest
+        return np.linalg.lstsq(X, y)[0]  # many fits are perfect, and lstsq picks the smallest
 
 
 class Ridge(LinearModel):
@@ -67,8 +69,9 @@ class Ridge(LinearModel):
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
         m, n = X.shape
-        if n < m:  # zeros stand in for the column of ones, since `fit` sees to the intercept
+        if n < m:  # ridge_solve keeps column 0 for the intercept, which `fit` has seen to
             return ridge_solve(np.column_stack([np.zeros(m), X]), y, self.alpha)[1:]
-        # A wide table has fewer examples than weights, so it is quicker to solve for one number
-        # an example. The gradient is zero where λw = Xᵀ·residuals, so w = Xᵀa for some vector a.
-        return X.T @ np.linalg.lstsq(X @ X.T + self.alpha * np.eye(m), y)[0]
+        # With fewer examples than weights, this is quicker. The gradient is zero where
+        # Xᵀ(y − Xw) = λw. Put in w = Xᵀa, and that holds if (XXᵀ + λI)a = y: only m equations.
+        a = np.linalg.lstsq(X @ X.T + self.alpha * np.eye(m), y)[0]
+        return X.T @ a

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from sklearn import datasets, gaussian_process, linear_model
 
 from mlnotes.models import BayesianLinearRegression, ConvergenceWarning, Ridge
 from mlnotes.models.bayesian import beta_update, posterior, predictive_variance
-from tests.mathematics.problems import regressions
+from tests.mathematics.problems import generators, regressions
 
 pytestmark = pytest.mark.filterwarnings("error")
 DIABETES = datasets.load_diabetes(return_X_y=True, scaled=False)
@@ -38,7 +39,7 @@ def test_the_learned_precisions_are_scikit_learns(fit_intercept):
     peer = linear_model.BayesianRidge(tol=1e-10, fit_intercept=fit_intercept, **flat).fit(X, y)
     for name in ("alpha_", "lambda_", "coef_", "intercept_"):
         assert_allclose(getattr(ours, name), getattr(peer, name), rtol=1e-5)
-    assert_allclose(ours.sigma_, peer.sigma_, atol=1e-5)
+    assert_allclose(ours.axes_.T @ ours.covariance_ @ ours.axes_, peer.sigma_, atol=1e-5)
 
 
 def test_either_learned_precision_leads_to_the_other():
@@ -93,6 +94,26 @@ def test_a_perfect_fit_with_awkward_columns_stays_finite(y):
     mean, std = BayesianLinearRegression().fit(X, y).predict(X, return_std=True)
     assert_allclose(mean, y)
     assert (std < 1e-3).all()
+
+
+@given(generators, st.integers(1, 12), st.integers(1, 12), st.booleans())
+def test_noiseless_labels_are_fitted_on_a_table_of_any_shape(rng, m, n, fit_intercept):
+    X = rng.normal(size=(m, n))
+    X, y = np.c_[X, X[:, 0]], X @ rng.normal(size=n)
+    model = BayesianLinearRegression(fit_intercept=fit_intercept).fit(X, y)
+    mean, std = model.predict(X, return_std=True)
+    assert np.isfinite(std).all()
+    assert (np.abs(mean - y) <= 4 * std + 1e-9).all()
+
+
+@given(generators)
+def test_with_more_columns_than_rows_the_doubt_is_that_of_the_whole_posterior(rng):
+    X, y, new = rng.normal(size=(4, 9)), rng.normal(size=4), rng.normal(size=(5, 9))
+    model = BayesianLinearRegression(6, 2, fit_intercept=False).fit(X, y)
+    weights, covariance = posterior(X, y, 6, 2)
+    mean, std = model.predict(new, return_std=True)
+    assert_allclose(mean, new @ weights)
+    assert_allclose(std**2, predictive_variance(new, covariance, 2))
 
 
 def test_a_fit_that_is_cut_short_says_so():
