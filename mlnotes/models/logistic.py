@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, positive, zeros_and_ones
 from mlnotes.features import add_intercept, one_hot
 from mlnotes.losses import logistic_loss, sigmoid, softmax
 from mlnotes.models.base import ProbabilisticClassifier, checks_new_rows, checks_training_data
-from mlnotes.scaling import apply_scaling, standardize, unscale_theta
+from mlnotes.scaling import apply_scaling, unscale_theta
 
 
 def logistic_cost(X: Matrix, y: Vector, theta: Vector) -> float:
@@ -29,9 +28,9 @@ def logistic_gradient(X: Matrix, y: Vector, theta: Vector) -> Vector:
 
 def softmax_cost(X: Matrix, Y: Matrix, Theta: Matrix) -> float:
     """The mean of −log(the probability given to the true class), for a one-hot Y."""
-    scores = np.asfortranarray(X @ Theta)  # the same table, stored so that numpy is quicker on it
-    log_probabilities = log_softmax(scores, axis=1)  # log(softmax), safe for tiny shares
-    return -np.sum(Y * log_probabilities) / len(Y)
+    scores = np.asfortranarray(X @ Theta)  # the same table, stored so that softmax is quicker
+    given = softmax(scores)[Y == 1]
+    return -np.mean(np.log(given + 1e-300))  # a probability can round to 0, which has no log
 
 
 @expects(X="m n", Y="m k", Theta="n k")
@@ -44,15 +43,17 @@ def softmax_gradient(X: Matrix, Y: Matrix, Theta: Matrix) -> Matrix:
 def penalized_cost(parameters: Vector, X: Matrix, Y: Matrix, lam: Matrix) -> tuple[float, Vector]:
     """The cost plus Σλθ² / 2m, and its gradient. `lam` is a column: a λ for each row of Θ.
 
-    `minimize` keeps all the parameters in one flat vector, and wants the gradient flat too.
+    `minimize` keeps all the parameters in one flat vector. `reshape` folds that into a table, and
+    `ravel` lays a table out flat again.
     """
     Theta = parameters.reshape(X.shape[1], Y.shape[1])
-    if Y.shape[1] == 1:
+    if Y.shape[1] == 1:  # two classes, and so one score
         y, theta = Y[:, 0], Theta[:, 0]
         cost, gradient = logistic_cost(X, y, theta), logistic_gradient(X, y, theta)
     else:
         cost, gradient = softmax_cost(X, Y, Theta), softmax_gradient(X, Y, Theta)
-    penalty, penalty_gradient = np.sum(lam * Theta**2) / (2 * len(Y)), lam * Theta / len(Y)
+    penalty = np.sum(lam * Theta**2) / (2 * len(Y))
+    penalty_gradient = lam * Theta / len(Y)
     return cost + penalty, gradient.ravel() + penalty_gradient.ravel()
 
 
@@ -73,23 +74,22 @@ class LogisticRegression(ProbabilisticClassifier):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> "LogisticRegression":
         """Learn `coef_` and `intercept_`, with a row and an entry for each score."""
-        self.classes_, y = np.unique(y, return_inverse=True)
-        Y = y[:, None] if len(self.classes_) == 2 else one_hot(y)
+        self.classes_, y = np.unique(y, return_inverse=True)  # y is now 0, 1, 2, …
+        Y = y[:, None] if len(self.classes_) == 2 else one_hot(y)  # a column for each score
 
-        # Descent is quickest on standardised columns. The penalty is on the original weights,
-        # θ / scale, so each θ gets its own λ. A tiny scale would give a huge λ, and with it a
-        # steep and narrow valley: hence the lower limit.
-        _, mu, sigma = standardize(X)
-        scale = np.maximum(sigma, 1 / np.sqrt(self.C))
+        # Descend on standardised columns, but charge for the original weights, θ / scale.
+        lam = 1 / self.C
+        mu, scale = X.mean(axis=0), np.maximum(X.std(axis=0), np.sqrt(lam))  # no charge above 1
         design = add_intercept(apply_scaling(X, mu, scale))
-        lam = np.append(0, 1 / (self.C * scale**2))[:, None]  # the intercept is free
+        charges = np.append(0, lam / scale**2)[:, None]  # the intercept is free
 
         result = minimize(
             penalized_cost,
             np.zeros(design.shape[1] * Y.shape[1]),
-            args=(design, Y, lam),
+            args=(design, Y, charges),  # the rest of penalized_cost's arguments
             jac=True,  # the function returns its gradient too
             method="L-BFGS-B",  # it chooses each step from the last `maxcor` gradients
+            # It stops on small slopes (`gtol`), and never just because the cost is flat (`ftol`).
             options={"maxcor": 30, "maxiter": self.max_iter, "gtol": self.tol, "ftol": 0},
         )
         if result.status == 1:  # it ran out of steps
@@ -97,7 +97,7 @@ class LogisticRegression(ProbabilisticClassifier):
                 f"LogisticRegression did not converge in max_iter = {self.max_iter} steps. "
                 "Raise max_iter, or lower C.",
                 ConvergenceWarning,
-                stacklevel=4,
+                stacklevel=4,  # the warning points at the line that called fit
             )
         Theta = result.x.reshape(design.shape[1], Y.shape[1])
         unscaled = np.array([unscale_theta(theta, mu, scale) for theta in Theta.T])
@@ -115,5 +115,6 @@ class LogisticRegression(ProbabilisticClassifier):
         """One row of probabilities for each row of X, in the order of `classes_`."""
         scores = self.decision_function(X)
         if len(self.classes_) == 2:
-            return np.column_stack([sigmoid(-scores), sigmoid(scores)])
+            p = sigmoid(scores)
+            return np.column_stack([1 - p, p])
         return softmax(scores)

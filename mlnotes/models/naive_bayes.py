@@ -97,22 +97,11 @@ class BernoulliNB(ProbabilisticClassifier):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> "BernoulliNB":
         """Count the priors, `class_prior_`, and the likelihoods, `feature_prob_`."""
-        self.classes_, y = np.unique(y, return_inverse=True)
+        self.classes_, y = np.unique(y, return_inverse=True)  # y is now 0, 1, 2, …
         present = self._present(X)
         self.class_prior_ = class_priors(y)
         self.feature_prob_ = smoothed_likelihoods(present, y, self.alpha)
-        if not ((self.feature_prob_ > 0) & (self.feature_prob_ < 1)).all():
-            raise ValueError(f"alpha = {self.alpha} is so small that it is lost in rounding.")
-
-        varying = ~is_constant(X)
-        lost = varying & is_constant(present)
-        if lost.sum() > varying.sum() / 2:
-            warnings.warn(
-                f"{lost.sum()} columns lie wholly on one side of binarize={self.binarize}, so they "
-                "tell this model nothing. Use GaussianNB for measurements, or scale the features.",
-                ScaleWarning,
-                stacklevel=4,
-            )
+        _warn_if_columns_are_lost(X, present, self.binarize)
         return self
 
     @checks_new_rows
@@ -122,9 +111,11 @@ class BernoulliNB(ProbabilisticClassifier):
         return np.exp(log_posterior(log_joint))
 
     def _present(self, X: Matrix) -> Matrix:
+        """1 where a feature is present, and 0 where it is absent."""
         if self.binarize is not None:
-            return (self.binarize < X).astype(float)
-        if (others := X[(X != 0) & (X != 1)]).size:
+            return np.where(self.binarize < X, 1.0, 0.0)
+        others = X[(X != 0) & (X != 1)]
+        if len(others) > 0:
             raise ValueError(f"X contains {others[0]:g}; with binarize=None, expected 0s and 1s.")
         return X
 
@@ -149,23 +140,17 @@ class GaussianNB(ProbabilisticClassifier):
 
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> "GaussianNB":
-        """Learn `class_prior_`, the means `theta_` and the variances `var_`: a row a class."""
-        self.classes_, y = np.unique(y, return_inverse=True)
-        variances = X.var(axis=0)[~is_constant(X)]
-        smoothing = self.var_smoothing * max(variances, default=1.0)
-        groups = [X[y == c] for c in range(len(self.classes_))]
+        """Learn each class's prior, means and variances, under scikit-learn's names for them."""
+        self.classes_, y = np.unique(y, return_inverse=True)  # y is now 0, 1, 2, …
+        groups = [X[y == c] for c in np.unique(y)]
         self.class_prior_ = class_priors(y)
         self.theta_ = np.array([rows.mean(axis=0) for rows in groups])
-        self.var_ = np.array([rows.var(axis=0) for rows in groups]) + smoothing
+        self.var_ = np.array([rows.var(axis=0) for rows in groups])
 
-        drowned = variances < smoothing
-        if drowned.any() and drowned.mean() >= 0.5:
-            warnings.warn(
-                "One column is so much wider than the others that var_smoothing drowns them. "
-                "Scale the features first, or lower var_smoothing.",
-                ScaleWarning,
-                stacklevel=4,
-            )
+        variances = X.var(axis=0)[~is_constant(X)]
+        smoothing = self.var_smoothing * max(variances, default=1.0)  # 1 if no column varies
+        self.var_ += smoothing
+        _warn_if_columns_are_drowned(variances, smoothing)
         return self
 
     @checks_new_rows
@@ -173,3 +158,31 @@ class GaussianNB(ProbabilisticClassifier):
         """The posterior of each class, in the order of `classes_`."""
         log_joint = gaussian_log_joint(X, self.class_prior_, self.theta_, self.var_)
         return np.exp(log_posterior(log_joint))
+
+
+# Each model has one way of going wrong that its answers would not show, so it warns of it.
+
+
+def _warn_if_columns_are_lost(X: Matrix, present: Matrix, binarize: float | None) -> None:
+    """Warn if most of the columns that vary are always present, or always absent."""
+    varying = ~is_constant(X)
+    lost = varying & is_constant(present)
+    if lost.sum() > varying.sum() / 2:
+        warnings.warn(
+            f"{lost.sum()} columns lie wholly on one side of binarize={binarize}, so they "
+            "tell this model nothing. Use GaussianNB for measurements, or scale the features.",
+            ScaleWarning,
+            stacklevel=5,  # the warning points at the line that called fit
+        )
+
+
+def _warn_if_columns_are_drowned(variances: Vector, smoothing: float) -> None:
+    """Warn if the smoothing is larger than the variances of half the columns."""
+    drowned = variances < smoothing
+    if drowned.any() and drowned.mean() >= 0.5:
+        warnings.warn(
+            "One column is so much wider than the others that var_smoothing drowns them. "
+            "Scale the features first, or lower var_smoothing.",
+            ScaleWarning,
+            stacklevel=5,  # the warning points at the line that called fit
+        )

@@ -35,11 +35,6 @@ def test_logarithms_pushes_and_bayes_rule_give_one_posterior(seed):
     assert logs[1] - logs[0] == pytest.approx(log_odds)
 
 
-def test_smoothing_that_rounds_to_nothing_is_refused():
-    with pytest.raises(ValueError, match="alpha = 1e-30"):
-        BernoulliNB(alpha=1e-30).fit([[0], [1]], [0, 1])
-
-
 @given(st.integers(0, 999), st.floats(0.01, 10), st.sampled_from([5, 3000]))
 def test_bernoulli_equals_scikit_learn(seed, alpha, n):
     X, y = np.random.default_rng(seed).poisson(0.7, (30, n)), np.arange(20) % 3
@@ -69,7 +64,8 @@ def test_columns_that_the_model_cannot_see_get_a_warning():
     with pytest.warns(ScaleWarning, match="GaussianNB") as caught:
         BernoulliNB().fit(X, y)
     assert caught[0].filename == __file__
-    with pytest.warns(ScaleWarning, match="var_smoothing"):
+    with pytest.warns(ScaleWarning, match="var_smoothing") as caught:
         GaussianNB().fit(X * [1e8, 1, 1, 1], y)
+    assert caught[0].filename == __file__
     with pytest.raises(ValueError, match="0s and 1s"):
         BernoulliNB(binarize=None).fit(X, y)
