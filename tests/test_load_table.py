@@ -306,6 +306,13 @@ def test_dropping_and_filling(load):
     assert kept.feature_names == filled.feature_names and kept.y.tolist() == filled.y.tolist()
 
 
+def test_a_row_that_is_short_of_a_cell_is_not_filled_unasked(load):
+    text = "price,x,y\n7,1,20\n8,30\n9,2,\n"
+    with pytest.raises(ValueError, match=r"Row 3 has fewer cells.*trust_rows=\[3\]"):
+        load(text, missing="fill")
+    assert load(text, missing="fill", trust_rows=[3])["y"].tolist() == [20, 20, 20]
+
+
 def test_words_that_only_look_like_gaps(load):
     assert load(with_x("None", "Attached")).feature_names == ["x=Attached", "x=None"]
     assert load(with_x("NA", "EU"), categories="x").feature_names == ["x=EU", "x=NA"]
@@ -341,6 +348,8 @@ def test_a_text_target_keeps_its_labels(load):
 
 def test_a_named_encoding(load):
     assert load("x,цена\n1,2".encode("cp1251"), "цена", encoding="cp1251").y.tolist() == [2]
+    assert_clean(load(CLEAN, encoding="utf-8-sig"))
+    assert_clean(load(CLEAN.encode("utf-16-le"), encoding="utf-16-le"))
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def counts_rows(name: str, values: Vector) -> bool:
     slots = np.ptp(different) / np.gcd.reduce(steps.clip(max=2**62).astype(int)) + 1
     in_order = (np.diff(values) >= 0).all() or (np.diff(values) <= 0).all()
     even = (steps == steps.min()).mean()
-    if in_order and (even == 1 and m >= 5 or even > 0.5 and m >= 8):
+    if in_order and (even == 1 and m >= (4 if different[-1] <= m else 5) or even > 0.5 and m >= 8):
         return True
     ties_expected = m * (m - 1) / 2 / slots  # among m measurements that crowd into these slots
     return m == len(values) and (ties_expected > 10 or slots == m >= 10)
@@ -77,7 +77,7 @@ def gap_codes(values: Vector) -> list[float]:
         distances = np.abs(others - code)
         gap, span = distances.min(), np.ptp(others)
         outside = not others[0] < code < others[-1]
-        enough = len(values) - count >= (12 if abs(code) < 10 else 2)
+        enough = len(values) - count >= (2 if gap > 20 else 4 if gap > max(2, span) else 12)
         wrong_sign = code < 0 <= others[0] and (len(others) > 2 or gap > 2)
         far = gap > max(20, span / (2 if abs(code) < 999 else 20)) and abs(code) > 10
         typical = counts[~is_code][np.argsort(distances)[:10]].max()
@@ -95,13 +95,15 @@ def column_totals(table: Mapping[str, Vector], target: str) -> Iterator[tuple[st
     m, n = len(table[names[0]]), len(names) - (target in table)
     numbers = np.nan_to_num([table[name][:: max(1, m // 30)] for name in names])
     steps, spreads = rounding(numbers).min(axis=1), numbers.std(axis=1)
-    runs = [[*range(a, b)] for a in range(n) for b in range(a + 1, min(a + 12, n) + 1)]
+    starts = range(n if n < 200 else 0)  # in a very wide table, only totals of the whole row
+    runs = [[*range(a, b)] for a in starts for b in range(a + 1, min(a + 12, n) + 1)]
     runs += [[*range(a, b)] for a in (0, 1) for b in (n - 1, n) if b - a > 12]
     runs = [run for run in runs + [[*run, n] for run in runs if target in table] if run[1:]]
     ways = [(run, divisor) for run in runs for divisor in (1, len(run))]
     made = np.array([numbers[run].sum(axis=0) / divisor for run, divisor in ways])
     slack = np.array([steps[run].sum() / divisor / 2 for run, divisor in ways])
-    for j, total in enumerate(numbers[:n]):
+    for j in np.flatnonzero(spreads[:n] > steps[:n] / 1.2):  # else any match could be rounding
+        total = numbers[j]
         allowed = slack + steps[j] / 2 + 1e-9 * np.abs(total).max()
         close = np.flatnonzero(np.abs(made[:, 0] - total[0]) <= allowed)
         for i in close[np.abs(made[close] - total).max(axis=1) <= allowed[close]]:
@@ -111,6 +113,11 @@ def column_totals(table: Mapping[str, Vector], target: str) -> Iterator[tuple[st
             luck = max(2 * np.abs(made[i] - total).mean(), steps[j]) / (3 * rest)
             is_sure = luck < 0.4 and luck ** (len(set(total)) - 1) < 1e-5
             is_difference = len(parts) == 2 and numbers[parts].min() < 0  # a = b + (a − b)
-            if is_sure and j not in parts and not is_difference:
+            # A total stands after its parts or just before them. One with the target is a leak.
+            is_beside = j > parts[-1] or j == parts[0] - 1 or n in parts
+            if not (is_sure and is_beside) or j in parts or is_difference:
+                continue
+            misses = sum(table[names[part]] for part in parts) / divisor - table[names[j]]
+            if not (np.abs(misses) > allowed[i]).any():  # in all the rows, beyond the sample
                 yield names[j], [names[part] for part in parts]
                 break

@@ -25,6 +25,7 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     separator: str = ""
     marks: set[str] = field(default_factory=set)  # decimal marks in the numbers that pandas read
+    short: list[int] = field(default_factory=list)  # rows with fewer cells than the header
 
 
 def read_grid(
@@ -45,11 +46,12 @@ def read_grid(
     row = _header_row(head, target)
     if not row:
         raise ValueError(_why_no_header(max(head.values(), key=len, default=[]), target))
-    header, marks = head[row], set[str]()
+    header, marks, short = head[row], set[str](), []
     if isinstance(sheet, CsvSheet):
         wanted = set(map(folded, as_text))
         texts = {j for j, name in enumerate(header) if folded(name) in wanted or MONEY.search(name)}
         cells, marks = _with_numbers(sheet, row, texts, decimal)
+        short = cells.index[sheet.lengths[row : row + len(cells)] < len(header)].tolist()
     else:
         cells = sheet.cells(row)
     cells, remarks = _without_remarks(cells, header)
@@ -61,7 +63,7 @@ def read_grid(
             f"Row {at} has {len(long)} cells but the header names {len(header)} columns. Give each "
             'column a name, and put quotes round a value that holds the separator: "1,5".'
         )
-    return Grid(_named(cells, header), notes, sheet.separator, marks)
+    return Grid(_named(cells, header), notes, sheet.separator, marks, short)
 
 
 def _from_frame(frame: pd.DataFrame) -> Grid:
@@ -113,9 +115,10 @@ def _with_numbers(
     sheet: CsvSheet, skip: int, texts: set[int], decimal: str | None
 ) -> tuple[pd.DataFrame, set[str]]:
     """The rows, and their decimal mark. Only numbers that can mean nothing else are converted."""
-    sample = {j: cells.dropna().tolist() for j, cells in sheet.cells(skip, 30).items()}
-    shown = {j: marks_shown(map(read_numeral, cells)) for j, cells in sample.items()}
-    mark = decimal or ("," if {","} in shown.values() else ".")
+    sample = [cells[cells != ""] for cells in sheet.cells(skip, 30).to_numpy(na_value="").T]
+    proofs = ((marks_shown([read_numeral(cell)]) for cell in cells) for cells in sample)
+    shown = [next(filter(None, proof), set[str]()) for proof in proofs]
+    mark = decimal or ("," if {","} in shown else ".")
     cells = sheet.cells(skip, dtype=None, decimal=mark, na_values=["", "NA", "NaN", "nan", "?"])
     for j, column in cells.select_dtypes(float).items():
         ordinary = (sheet.separator, mark) == (",", ".") and {"." in c for c in sample[j]} == {True}

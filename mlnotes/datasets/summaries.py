@@ -17,7 +17,7 @@ from mlnotes.datasets.disguises import rounding
 
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum):?", re.IGNORECASE)
 SUMMARY = re.compile(r"(?i)\b((sub)?totals?|sum|average|avg|mean|median|m(in|ax)(imum)?|count)\b")
-COINCIDENCE = 1e-4  # a chance below this is not taken for luck
+COINCIDENCE = 3e-4  # a chance below this is not taken for luck
 WORTH_A_LOOK = 0.3
 MISMATCH = 30  # how much a cell that does not match speaks against its row
 NEARBY = 300  # beyond this many rows, only the last and those that stand out are tried
@@ -38,7 +38,10 @@ def summary_rows(columns: Sequence[Column], marks: set[str]) -> list[int]:
     ordinary = np.min([_ordinariness(column) for column in columns], axis=0)
     numbers = [column.rough_numbers(marks) for column in columns]
     # A column that steps evenly from the first row to the last says nothing about any of them.
-    table = np.array([v for v in numbers if np.isfinite(v).any() and np.diff(v, 2).any()]).T
+    numbers = [
+        values for values in numbers if np.isfinite(values).any() and np.diff(values, 2).any()
+    ]
+    table = np.array(numbers[:20] + numbers[20:][-20:]).T  # enough to go by, in a wide table
     while table.size:
         # Summaries stand below their rows or above them, maybe with others at the far end.
         skips = (0, 1, 2) if len(rows) < 10 * NEARBY else (0,)
@@ -67,10 +70,10 @@ def _is_called_total(column: Column, i: int) -> bool:
 def _ordinariness(column: Column) -> Vector:
     """For each row 1, or less if it has a rare gap, a rare label, or a word such as "Total"."""
     odd = ~column.is_number
-    chance = max(odd.mean(), 0.05)
+    chance = max(odd.mean(), 0.05) if odd.sum() > 1 else max(odd.mean() ** 2, 0.003)
     if odd.all():
         alike = np.bincount(column.codes + 1)[column.codes + 1]
-        odd = (alike < max(1.5, alike.mean() / 3)) | (column.codes < 0)
+        odd = (alike < np.clip(alike.mean() / 3, 1.5, 20)) | (column.codes < 0)
         chance = max(odd.mean() ** 2, 0.003)
     says_so = np.array([bool(SUMMARY.search(text[:50])) for text in column.texts])[column.codes]
     chances = np.where(odd, chance, 1.0)
@@ -79,13 +82,14 @@ def _ordinariness(column: Column) -> Vector:
 
 def _chain(table: Matrix, ordinary: Vector, rows: Vector, skipped: bool) -> tuple[float, list[int]]:
     """The summaries of one group of rows after another, and the chance that they are all luck."""
-    chance, found, done, first = 30.0 if skipped else 1.0, [], 0, None
+    chance, found, done, first = 30.0 if skipped else 1.0, list[int](), 0, None
     while done + 1 < len(rows):
         run = _best_run(table[done:], ordinary[done:], first)
-        if run.chance > WORTH_A_LOOK:
+        if run.chance > WORTH_A_LOOK or chance > 100:
             break
         start, done = done + run.start, done + run.start + len(run.figures)
-        chance, first = chance * run.chance, run.figures[0]
+        chance *= run.chance * (15 if found else 1)  # many faint matches add up to nothing
+        first = run.figures[0]
         found += rows[start:done].tolist()
     return chance * (1000 if done < len(rows) else 1), found
 
@@ -131,7 +135,7 @@ def _chances(table: Matrix, at: Vector, figures: Array, step: Vector) -> Matrix:
     `step` is each column's rounding. The figures start: total, mean, count, least, greatest.
     """
     _, mean, count, least, greatest, *_ = figures
-    rows, sample = table[at], table[:NEARBY]
+    rows, sample = table[at], table[np.unique(np.r_[at, 0 : len(table) : 1 + len(table) // NEARBY])]
     own_step = np.fmin(rounding(rows), np.fmax(step, np.abs(rows) / 100).clip(1))
     slack = np.zeros((len(figures), *rows.shape)) + own_step / 2
     slack[0] += step * np.sqrt(count)  # the parts of a total may have been rounded too
@@ -147,7 +151,7 @@ def _chances(table: Matrix, at: Vector, figures: Array, step: Vector) -> Matrix:
     ties = (np.diff(np.sort(sample, axis=0), axis=0) == 0).mean(axis=0)
     chances[3:5] = np.fmax(chances[3:5], ties / count)
     which, i, j = cells = np.nonzero(matches)
-    crowd = (np.abs(sample[:, j] - rows[i, j]) < width[cells] / 2).sum(axis=0) - (at[i] < NEARBY)
+    crowd = (np.abs(sample[:, j] - rows[i, j]) < width[cells] / 2).sum(axis=0) - 1
     crowd -= which > 2  # an extreme or a median has to equal the cell that it comes from
     chances[cells] = np.fmax(chances[cells], crowd / (len(sample) - 1))
     chances[:, (rows == table[at - 1]) & (least <= rows) & (rows <= greatest)] = 1  # a mere repeat
@@ -159,6 +163,6 @@ def _chances(table: Matrix, at: Vector, figures: Array, step: Vector) -> Matrix:
     products = np.exp(np.log(chances).sum(axis=2))
     products[2:] *= 3  # totals and means are the usual figures
     for figure, i in zip(*np.nonzero((products < WORTH_A_LOOK) & (wrong <= allowed))):
-        copies = (sample == rows[i])[:, matches[figure, i]].all(axis=1).sum() - (at[i] < NEARBY)
+        copies = (sample == rows[i])[:, matches[figure, i]].all(axis=1).sum() - 1
         products[figure, i] = max(products[figure, i], copies / len(sample))
     return np.where(matches.any(axis=2) & (wrong <= allowed), products, np.inf)

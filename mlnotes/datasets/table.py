@@ -43,7 +43,7 @@ def load_table(
     categories     columns to take as categories exactly as written, even if they look like numbers
     trust          columns whose numbers are real, though they look like a counter, a date or a code
     ignore_rows    rows to leave out, by the numbers that a spreadsheet shows or a DataFrame's index
-    trust_rows     rows that are examples, though they look like totals
+    trust_rows     rows that are examples, though they look like totals or are short of cells
     missing        "drop" leaves out rows with gaps. "keep" leaves nan in X, and "fill" puts in the
                    column's median; both use the category "(missing)", and drop rows with no target
     missing_codes  the numbers that stand for a gap, such as {"age": [-999]}
@@ -57,7 +57,7 @@ def load_table(
         raise ValueError('missing_codes must name the columns, as in {"age": [-999]}.')
     name = os.path.basename(path) if isinstance(path, str | os.PathLike) else "DataFrame"
     try:
-        categories = _each(categories)
+        categories, trust_rows = _each(categories), _each(trust_rows)
         grid = read_grid(path, target, categories, decimal, encoding=encoding, sheet=sheet)
         names = list(grid.cells)
         target = _find(target, names)
@@ -68,8 +68,15 @@ def load_table(
         if target in ignored:
             raise ValueError(f"The target {target!r} cannot be ignored.")
         codes = {_find(column, names): _each(given) for column, given in missing_codes.items()}
-        columns = _examples(grid, target, labelled, _each(ignore_rows), _each(trust_rows), decimal)
+        columns = _examples(grid, target, labelled, _each(ignore_rows), trust_rows, decimal)
         table = _interpret(grid, columns, ignored, trusted, codes, decimal)
+        short = grid.cells.index.intersection(grid.short).difference(trust_rows).tolist()
+        if short and missing in ("keep", "fill"):
+            raise ValueError(
+                f"Row {listed(short)} has fewer cells than the header, so values may be in the "
+                "wrong columns. Correct it, or if only its last cells are missing, pass "
+                f"trust_rows={trust_rows + short}."
+            )
         table = _settle_gaps(table, target, missing, grid)
         features = _features(table, target)
     except ValueError as error:

@@ -64,24 +64,22 @@ def check_size(cells: int) -> None:
 
 
 class CsvSheet:
-    """A CSV file, with the `separator` and the `encoding` that it turned out to have."""
+    """A CSV file, with its `separator`, its `encoding`, and the `lengths` of its rows in cells."""
 
     name, hidden = "", False
 
     def __init__(self, raw: bytes, encoding: str | None) -> None:
-        fits = charset_normalizer.from_bytes(
-            raw, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=99
-        )
-        fit = fits.best() if encoding else min(fits, key=lambda f: ENCODINGS.index(f.encoding))
-        if fit is None or "\0" in str(fit):
+        self.encoding = encoding or _encoding_of(raw)
+        guessed = not encoding and not self.encoding.startswith("utf")
+        self.notes = [f"Read as {self.encoding}; encoding= chooses another."] if guessed else []
+        text = raw.decode(self.encoding).removeprefix("\ufeff")
+        if "\0" in text:
             raise ValueError(
                 "This is neither an xlsx workbook nor a text file that can be read. Save it as "
                 'xlsx or as "CSV UTF-8", or name its encoding, such as encoding="utf-16-le".'
             )
-        self.encoding = "utf_8_sig" if fit.bom and fit.encoding == "utf_8" else fit.encoding
-        guessed = not encoding and not self.encoding.startswith("utf")
-        self.notes = [f"Read as {self.encoding}; encoding= chooses another."] if guessed else []
-        text = str(fit).removeprefix("\ufeff").rstrip(f"{SEPARATORS}\r\n")
+        end = len(text.rstrip(f"{SEPARATORS}\r\n"))
+        text = text[:end] + re.split("[\r\n]", text[end:], maxsplit=1)[0]  # no empty rows below
         outline = QUOTED.sub("\0", text)  # here, every separator and line end is a real one
         lines = outline.encode().splitlines() or [b""]
         self.separator = max(SEPARATORS, key=lambda mark: _agreeing(lines[:HEAD], mark.encode()))
@@ -90,7 +88,8 @@ class CsvSheet:
                 f"Row {len(outline[: stray.end()].splitlines())} cannot be read. Look there for a "
                 "quotation mark that is not closed, or not doubled inside a quoted value."
             )
-        self.width = 1 + max(map(bytes.count, lines, repeat(self.separator.encode())))
+        self.lengths = 1 + np.array([*map(bytes.count, lines, repeat(self.separator.encode()))])
+        self.width = self.lengths.max()
         check_size(self.width * len(lines))
         self._spaced = " \0" in outline  # as in: 1, "two"
         # A row 0 of full width lets the others be of any length.
@@ -112,6 +111,12 @@ class CsvSheet:
             **{"dtype": object, "na_values": [""], **options},
         )
         return cells.set_axis(cells.index + skip + 1)
+
+
+def _encoding_of(raw: bytes) -> str:
+    fits = charset_normalizer.from_bytes(raw, cp_isolation=ENCODINGS, threshold=99)
+    fit = min(fits, key=lambda fit: ENCODINGS.index(fit.encoding))
+    return "utf_8_sig" if fit.bom and fit.encoding == "utf_8" else fit.encoding
 
 
 def _agreeing(lines: list[bytes], separator: bytes) -> int:
