@@ -9,6 +9,7 @@ from mlnotes.course.lessons import solution
 from mlnotes.exercises import find
 from mlnotes.plots.study import rounded
 from mlnotes.scaling import standardize
+from mlnotes.study import fill_gaps
 from mlnotes.validation import standard_error
 
 
@@ -36,13 +37,14 @@ def test_the_bar_separates_sound_from_careless(model, scaled, passes):
 @pytest.mark.parametrize("target", ["rent", "band", "dear"])
 def test_the_study_runs_on_a_table_of_ones_own(tmp_path, target):
     rng = np.random.default_rng(0)
-    lines = [f"area;town;{target}"]
+    lines = [f"area;town;floor;{target}"]
     for area in rng.integers(20, 120, 48):
         value = {"rent": 900 * area, "band": ["$", "$$", "$$$"][area // 45], "dear": int(area > 70)}
-        lines.append(f"{area};{rng.choice(['Upton', 'Downton'])};{value[target]}")
+        town, floor = rng.choice(["Upton", "Downton", ""]), rng.choice(["1", "2", "5", ""])
+        lines.append(f"{area};{town};{floor};{value[target]}")
     path = tmp_path / "flats.csv"
     path.write_text("\n".join(lines), encoding="utf-8")
-    own, study = f"data = datasets.load_table({str(path)!r}, {target!r})", {}
+    own, study = f"data = datasets.load_table({str(path)!r}, {target!r}, missing='keep')", {}
     for cell in solution("24_capstone").cells:
         if cell.cell_type == "code" and "cars = " not in cell.source and "check_" not in cell.id:
             source = cell.source.replace("data = datasets.cars()", own)
@@ -50,8 +52,14 @@ def test_the_study_runs_on_a_table_of_ones_own(tmp_path, target):
             if "shown" in study:
                 study.pop("shown")._repr_mimebundle_()
     assert study["classify"] == (target != "rent")
+    assert np.isnan(study["X_train"]).any() and np.isnan(study["X_test"]).any()
     baseline, model = study["results"].values()
     assert model[0] < baseline[0]
+
+
+def test_gaps_are_filled_from_the_training_rows_alone():
+    X = [[1, np.nan], [np.nan, np.nan], [2, np.nan], [9, np.nan]]
+    assert fill_gaps([[np.nan, np.nan], [500, 7]], X).tolist() == [[2, 0], [500, 7]]
 
 
 def test_the_standard_error_is_the_sample_spread_over_root_k():

@@ -1,21 +1,27 @@
 """Lesson 24: the steps of a whole study, and a challenge that is judged on held-out examples."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.random import Generator
 
 from mlnotes import datasets
-from mlnotes.arrays import Array, Matrix, Vector
-from mlnotes.checking import Case, Exercise, Mistake, Quiz
-from mlnotes.checking.exercise import Function
+from mlnotes.arrays import Matrix, Vector
+from mlnotes.baseline import majority_label
+from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.exercises.inputs import features, floats, nonzero
-from mlnotes.models import KNeighborsClassifier, LogisticRegression
-from mlnotes.scaling import apply_scaling, mean_normalize, standardize
+from mlnotes.models import KNeighborsClassifier
+from mlnotes.models.penguins import name_the_penguins
+from mlnotes.scaling import mean_normalize, standardize
+from mlnotes.study import (
+    baseline_guess,
+    error_interval,
+    fold_error_table,
+    scaled_predictions,
+    simplest_good_model,
+)
 from mlnotes.validation import (
-    Error,
     Learner,
     accuracy,
     cross_validated_error,
@@ -26,14 +32,6 @@ from mlnotes.validation import (
 )
 
 
-def baseline_guess(y: Vector, classify: bool) -> Any:
-    """The commonest label, the first in sorted order if several tie, or else the mean."""
-    if not classify:
-        return float(np.mean(y))
-    labels, counts = np.unique(y, return_counts=True)
-    return labels[counts.argmax()].item()
-
-
 def targets(rng: Generator) -> Iterator[Case]:
     yield {"y": np.array(["van", "car", "van"]), "classify": True}
     yield {"y": floats([1, 1, 7]), "classify": False}
@@ -42,10 +40,6 @@ def targets(rng: Generator) -> Iterator[Case]:
         y = rng.permutation(np.repeat(np.sort(rng.choice(40, 3, replace=False)) + 3.0, counts))
         yield {"y": y, "classify": True}
         yield {"y": y + nonzero(rng, len(y)), "classify": False}
-
-
-def guessing(label: Function = lambda y: baseline_guess(y, True), number: Any = np.mean) -> Any:
-    return lambda y, classify: label(y) if classify else number(y)
 
 
 def amounts(rng: Generator) -> Iterator[Case]:
@@ -72,23 +66,23 @@ BASELINE_GUESS = Exercise(
         Mistake(
             "median",
             "For numbers this is the median. The guess with the lowest RMSE is the mean.",
-            guessing(number=np.median),
+            edited(baseline_guess, {"np.mean": "np.median"}),
         ),
         Mistake(
             "position",
             "This is the position of the largest count. Look up the label at that position.",
-            guessing(lambda y: np.unique(y, return_counts=True)[1].argmax()),
+            edited(baseline_guess, majority_label=edited(majority_label, {"names.item": ""})),
         ),
         Mistake(
             "count",
             "This is how often the commonest label occurs. Return the label itself.",
-            guessing(lambda y: max(Counter(y).values())),
+            edited(baseline_guess, majority_label=lambda y: max(Counter(y).values())),
         ),
         Mistake(
             "tie_to_first_seen",
             "A tie goes to the label that comes first in y. It should go to the first in sorted "
             "order, so that shuffling the rows changes nothing.",
-            guessing(lambda y: Counter(y).most_common(1)[0][0]),
+            edited(baseline_guess, majority_label=lambda y: Counter(y).most_common(1)[0][0]),
         ),
         Mistake(
             "goes_by_type",
@@ -96,14 +90,10 @@ BASELINE_GUESS = Exercise(
             lambda y, classify: baseline_guess(y, y.dtype.kind == "U"),
         ),
     ],
-    also_right=guessing(lambda y: max(sorted(y), key=list(y).count), lambda y: sum(y) / len(y)),
+    also_right=lambda y, classify: (
+        max(sorted(y), key=list(y).count) if classify else sum(y) / len(y)
+    ),
 )
-
-
-def scaled_predictions(learner: Learner, X: Matrix, y: Vector, X_new: Matrix) -> Vector:
-    """The learner's predictions, with both tables standardised by the statistics of X."""
-    X_scaled, mu, sigma = standardize(X)
-    return learner(X_scaled, y, apply_scaling(X_new, mu, sigma))
 
 
 def quick_line(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
@@ -121,18 +111,9 @@ def tables_to_scale(rng: Generator) -> Iterator[Case]:
         yield {"learner": quick_line, "X": X, "y": nonzero(rng, m), "X_new": X_new}
 
 
-def scaling(tables: Callable[[Matrix, Matrix], Sequence[Matrix]]) -> Function:
-    """An answer that hands the learner `tables(X, X_new)`."""
-
-    def answer(learner: Learner, X: Matrix, y: Vector, X_new: Matrix) -> Vector:
-        old, new = tables(X, X_new)
-        return learner(old, y, new)
-
-    return answer
-
-
-def divided_by(spread: Function) -> Function:
-    return scaling(lambda X, new: [(rows - X.mean(axis=0)) / spread(X) for rows in (X, new)])
+def scaled_by_hand(learner: Learner, X: Matrix, y: Vector, X_new: Matrix) -> Vector:
+    mu, sigma = X.mean(axis=0), [np.std(column) or 1 for column in X.T]
+    return learner((X - mu) / sigma, y, (X_new - mu) / sigma)
 
 
 SCALED_PREDICTIONS = Exercise(
@@ -153,47 +134,44 @@ SCALED_PREDICTIONS = Exercise(
             "own_statistics",
             "X_new is scaled by its own mean and spread, so the same number means different "
             "things in the two tables. Use the μ and σ of X for both.",
-            scaling(lambda X, new: (standardize(X)[0], standardize(new)[0])),
+            edited(scaled_predictions, apply_scaling=lambda new, mu, sigma: standardize(new)[0]),
         ),
         Mistake(
             "leaks",
             "μ and σ come from both tables together, so the held-out rows leak into training. "
             "Take them from X alone.",
-            scaling(lambda X, new: np.split(standardize(np.vstack([X, new]))[0], [len(X)])),
+            edited(
+                scaled_predictions,
+                {"(X)": "(np.vstack([X, X_new]))", "(X_scaled,": "(X_scaled[: len(X)],"},
+            ),
         ),
         Mistake(
             "new_rows_unscaled",
             "The model learns from scaled rows and is asked about raw ones. Scale X_new too.",
-            scaling(lambda X, new: (standardize(X)[0], new)),
+            edited(scaled_predictions, apply_scaling=lambda new, mu, sigma: new),
         ),
         Mistake(
             "old_rows_unscaled",
             "X_new is scaled, but the learner is given the raw X. Pass the scaled one.",
-            scaling(lambda X, new: (X, apply_scaling(new, *standardize(X)[1:]))),
+            edited(scaled_predictions, {"learner(X_scaled": "learner(X"}),
         ),
         Mistake(
             "constant_column",
             "A column that is constant in X has σ = 0, and dividing by it gives nan. Use 1 "
             "there, as mlnotes.standardize does.",
-            divided_by(lambda X: X.std(axis=0)),
+            edited(
+                scaled_predictions,
+                standardize=edited(standardize, column_deviations=lambda X: X.std(0)),
+            ),
         ),
         Mistake(
             "by_span",
             "The columns are divided by their spans. Divide by their standard deviations.",
-            divided_by(lambda X: mean_normalize(X)[2]),
+            edited(scaled_predictions, standardize=mean_normalize),
         ),
     ],
-    also_right=divided_by(lambda X: [np.std(column) or 1 for column in X.T]),
+    also_right=scaled_by_hand,
 )
-
-
-def fold_error_table(
-    learners: Sequence[Learner], X: Matrix, y: Vector, folds: Sequence[Vector], error: Error
-) -> Matrix:
-    """A row for each learner: its error on each fold, after training on all the other rows."""
-    return np.array(
-        [[cross_validated_error(f, X, y, [fold], error) for fold in folds] for f in learners]
-    )
 
 
 def guess_mean(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
@@ -219,16 +197,6 @@ def contests(rng: Generator) -> Iterator[Case]:
             "folds": k_folds(rng.permutation(m), k),
             "error": error,
         }
-
-
-def training_on(rows: Callable[[Vector, Vector], Vector]) -> Function:
-    """An answer that trains on `rows(all the row numbers, the fold)`."""
-
-    def answer(learners: Any, X: Matrix, y: Vector, folds: Any, error: Error) -> list:
-        pairs = [(rows(np.arange(len(y)), fold), fold) for fold in folds]
-        return [[error(y[b], f(X[a], y[a], X[b])) for a, b in pairs] for f in learners]
-
-    return answer
 
 
 FOLD_ERROR_TABLE = Exercise(
@@ -266,12 +234,12 @@ FOLD_ERROR_TABLE = Exercise(
         Mistake(
             "trains_on_everything",
             "The learner trains on all the rows, the fold included. Leave the fold out.",
-            training_on(lambda rows, fold: rows),
+            edited(fold_error_table, {"X[rest], y[rest]": "X, y"}),
         ),
         Mistake(
             "trains_on_the_fold",
             "The learner trains on the fold that it is scored on. Train on all the other rows.",
-            training_on(lambda rows, fold: fold),
+            edited(fold_error_table, {"[rest]": "[fold]"}),
         ),
         Mistake(
             "always_rmse",
@@ -279,15 +247,10 @@ FOLD_ERROR_TABLE = Exercise(
             lambda learners, X, y, folds, error: fold_error_table(learners, X, y, folds, rmse),
         ),
     ],
-    also_right=training_on(np.setdiff1d),
+    also_right=lambda learners, X, y, folds, error: [
+        [cross_validated_error(f, X, y, [fold], error) for fold in folds] for f in learners
+    ],
 )
-
-
-def simplest_good_model(errors: Matrix, allowance: float) -> int:
-    """The first row whose mean is within `allowance` standard errors of the lowest mean."""
-    means = errors.mean(axis=1)
-    limit = means.min() + allowance * standard_error(errors[means.argmin()])
-    return int(np.argmax(means <= limit))
 
 
 def error_tables(rng: Generator) -> Iterator[Case]:
@@ -304,22 +267,17 @@ def error_tables(rng: Generator) -> Iterator[Case]:
         yield {"errors": errors.round(2), "allowance": allowance}
 
 
-def choosing(margin: Function) -> Function:
-    """An answer whose standard error is `margin(the best row, the table)`."""
-
-    def answer(errors: Matrix, allowance: float) -> int:
-        means = errors.mean(axis=1)
-        limit = means.min() + allowance * margin(errors[means.argmin()], errors)
-        return int(np.flatnonzero(means <= limit)[0])
-
-    return answer
-
-
 def longer_tables(rng: Generator) -> Iterator[Case]:
     """The same tables, with more poor models before and after."""
     for case in error_tables(rng):
         poor = [case["errors"][0] + rng.integers(1, 9, (rng.integers(30), 1)) for _ in range(2)]
         yield case | {"errors": np.vstack([poor[0], case["errors"], poor[1]])}
+
+
+def first_within_the_limit(errors: Matrix, allowance: float) -> int:
+    best = min(errors, key=np.mean)
+    limit = best.mean() + allowance * np.sqrt(best.var() / (len(best) - 1))
+    return next(i for i, row in enumerate(errors) if row.mean() <= limit)
 
 
 SIMPLEST_GOOD_MODEL = Exercise(
@@ -348,18 +306,18 @@ SIMPLEST_GOOD_MODEL = Exercise(
             "population_spread",
             "The limit is a little too tight. The standard error is std(ddof=1), over the square "
             "root of the number of folds.",
-            choosing(lambda best, errors: best.std() / np.sqrt(len(best))),
+            edited(simplest_good_model, standard_error=lambda row: row.std() / np.sqrt(len(row))),
         ),
         Mistake(
             "limit_too_wide",
             "The limit is too generous. Take the spread of the best row alone, and divide it by "
             "the square root of the number of folds.",
-            choosing(lambda best, errors: best.std(ddof=1)),
+            edited(simplest_good_model, standard_error=lambda row: row.std(ddof=1)),
         ),
         Mistake(
             "strictly_below",
             "A mean exactly at the limit counts too. With no allowance, that is the best row's.",
-            lambda errors, allowance: simplest_good_model(errors, allowance) if allowance else 0,
+            edited(simplest_good_model, {"<=": "<"}),
         ),
         Mistake(
             "ignores_allowance",
@@ -367,17 +325,8 @@ SIMPLEST_GOOD_MODEL = Exercise(
             lambda errors, allowance: simplest_good_model(errors, 1),
         ),
     ],
-    also_right=choosing(lambda best, errors: np.sqrt(best.var() / (len(best) - 1))),
+    also_right=first_within_the_limit,
 )
-
-
-def error_interval(
-    y: Vector, predictions: Vector, resamples: Array, error: Error
-) -> tuple[float, float]:
-    """The 2.5th and 97.5th percentiles of the error over the resamples of the rows."""
-    errors = [error(y[rows], predictions[rows]) for rows in resamples]
-    low, high = np.percentile(errors, [2.5, 97.5])
-    return float(low), float(high)
 
 
 def resampled_tests(rng: Generator) -> Iterator[Case]:
@@ -386,15 +335,6 @@ def resampled_tests(rng: Generator) -> Iterator[Case]:
     for m, count, error in [(5, 8, rmse), (3, 12, largest_miss), (7, 30, rmse)]:
         y, resamples = nonzero(rng, m), rng.integers(m, size=(count, m))
         yield {"y": y, "predictions": y + nonzero(rng, m), "resamples": resamples, "error": error}
-
-
-def ends(summary: Function, paired: bool = True) -> Function:
-    """An answer that returns `summary(the errors of the resamples)`."""
-    return lambda y, predictions, resamples, error: tuple(
-        summary(
-            [error(y[rows], predictions[rows] if paired else predictions) for rows in resamples]
-        )
-    )
 
 
 ERROR_INTERVAL = Exercise(
@@ -415,23 +355,23 @@ ERROR_INTERVAL = Exercise(
         Mistake(
             "unpaired",
             "Only y is resampled, so targets meet the wrong predictions. Index both by the rows.",
-            ends(lambda errors: np.percentile(errors, [2.5, 97.5]), paired=False),
+            edited(error_interval, {"predictions[rows]": "predictions"}),
         ),
         Mistake(
             "fractions",
             "np.percentile counts from 0 to 100. Ask for 2.5 and 97.5, not 0.025 and 0.975.",
-            ends(lambda errors: np.percentile(errors, [0.025, 0.975])),
+            edited(error_interval, {"2.5, 97.5": "0.025, 0.975"}),
         ),
         Mistake(
             "middle_ninety",
             "From 5 to 95 is the middle 90%. The middle 95% leaves out 2.5% at each end.",
-            ends(lambda errors: np.percentile(errors, [5, 95])),
+            edited(error_interval, {"2.5, 97.5": "5, 95"}),
         ),
         Mistake(
             "extremes",
             "These are the smallest and largest errors, which spread further the more resamples "
             "you draw. Take the two percentiles.",
-            ends(lambda errors: (min(errors), max(errors))),
+            edited(error_interval, {"2.5, 97.5": "0, 100"}),
         ),
         Mistake(
             "always_rmse",
@@ -439,17 +379,12 @@ ERROR_INTERVAL = Exercise(
             lambda y, predictions, rows, error: error_interval(y, predictions, rows, rmse),
         ),
     ],
-    also_right=ends(lambda errors: np.quantile(errors, [0.025, 0.975])),
+    also_right=lambda y, predictions, resamples, error: tuple(
+        np.quantile(list(map(error, y[resamples], predictions[resamples])), [0.025, 0.975])
+    ),
 )
 
 BAR = 0.85  # the accuracy that the challenge demands
-
-
-def name_the_penguins(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
-    """One of many sound answers: logistic regression on standardised columns."""
-    return scaled_predictions(
-        lambda X, y, new: LogisticRegression().fit(X, y).predict(new), X, y, X_new
-    )
 
 
 def colonies(rng: Generator) -> Iterator[Case]:

@@ -13,6 +13,7 @@ from mlnotes.plots.controls import slider
 from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.style import BASELINE, BEST, DATA, HELD_OUT, INK, MODEL, Picture, panels
 from mlnotes.scaling import standardize
+from mlnotes.study import fill_gaps
 from mlnotes.validation import standard_error
 
 
@@ -31,7 +32,7 @@ def first_look(X: Matrix, y: Vector, names: Sequence[str], target: str, classify
     """The target against the three features that are most correlated with it."""
     labels = np.unique(y)
     targets = one_hot(y, labels) if classify else y[:, None]
-    strength = abs(standardize(X)[0].T @ standardize(targets)[0]).max(axis=1)
+    strength = abs(standardize(fill_gaps(X, X))[0].T @ standardize(targets)[0]).max(axis=1)
     shown = np.argsort(-strength, kind="stable")[:3]
     figure, axes = panels(len(shown), size=(9.0, 3.2), sharey=True, squeeze=False)
     jitter = np.random.default_rng(0).uniform(-0.25, 0.25, len(y))
