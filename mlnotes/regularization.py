@@ -50,7 +50,7 @@ def ridge_solve(X: Matrix, y: Vector, lam: float) -> Vector:
 @expects(z="...", threshold=not_negative)
 def soft_threshold(z: Array, threshold: float) -> Array:
     """Each z moved towards zero by `threshold`, stopping at zero."""
-    return z - np.clip(z, -threshold, threshold)
+    return np.sign(z) * np.maximum(np.abs(z) - threshold, 0)
 
 
 @expects(X="m n", y="m", theta="n", alpha=positive, lam=not_negative)

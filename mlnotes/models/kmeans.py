@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 from sklearn.base import ClusterMixin, TransformerMixin
 
-from mlnotes.arrays import Matrix, Vector, at_least, expects
+from mlnotes.arrays import Matrix, Vector, at_least, class_numbers, expects
 from mlnotes.models import support
 from mlnotes.models.base import Model, checks_new_rows, checks_training_data
 from mlnotes.models.progress import progress
@@ -18,7 +18,7 @@ def assign_clusters(X: Matrix, centers: Matrix) -> Vector:
     return squared_distances(X, centers).argmin(axis=1)
 
 
-@expects(X="m n", labels=("m", support.cluster_numbers), centers="k n")
+@expects(X="m n", labels=("m", class_numbers), centers="k n")
 def update_centers(X: Matrix, labels: Vector, centers: Matrix) -> Matrix:
     """The mean of each cluster's rows. A centre that has no rows stays where it is."""
     moved = centers.copy()
@@ -29,7 +29,7 @@ def update_centers(X: Matrix, labels: Vector, centers: Matrix) -> Matrix:
     return moved
 
 
-@expects(X="m n", labels=("m", support.cluster_numbers), centers="k n")
+@expects(X="m n", labels=("m", class_numbers), centers="k n")
 def inertia(X: Matrix, labels: Vector, centers: Matrix) -> float:
     """The total squared distance from each row to its own centre."""
     return float(np.sum((X - centers[labels]) ** 2))

@@ -9,13 +9,13 @@ from sklearn.utils import Tags
 from mlnotes.arrays import (
     Matrix,
     Vector,
+    class_numbers,
     expects,
     labels,
     not_negative,
     optional,
     positive,
     real,
-    whole_numbers,
 )
 from mlnotes.models.base import (
     ProbabilisticClassifier,
@@ -26,7 +26,7 @@ from mlnotes.models.base import (
 from mlnotes.scaling import is_constant
 
 
-@expects(y=lambda name, y: whole_numbers(name, y, smallest=0))
+@expects(y=class_numbers)
 def class_priors(y: Vector) -> Vector:
     """Each class's share of the labels. The classes are numbered from 0."""
     return np.bincount(y) / len(y)

@@ -7,7 +7,7 @@ warning's `stacklevel` makes it point at the line that called `fit`.
 import functools
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -26,7 +26,6 @@ from mlnotes.arrays import (
     one_of,
     optional,
     positive,
-    whole_numbers,
 )
 from mlnotes.models.base import ScaleWarning
 from mlnotes.scaling import column_deviations, is_constant
@@ -60,11 +59,6 @@ def check_enough_rows(X: Matrix, name: str, needed: int) -> None:
     """Refuse a setting that asks for more rows than X has."""
     if needed > len(X):
         raise ValueError(f"{name} is {needed}, but X has only {len(X)} rows.")
-
-
-def cluster_numbers(name: str, value: Any) -> Vector:
-    """The rule for the labels of k-means, which count from 0."""
-    return whole_numbers(name, value, smallest=0)
 
 
 def given_centers(init: Matrix, k: int, n: int) -> Matrix:
