@@ -9,8 +9,8 @@ from matplotlib.collections import PolyCollection
 from matplotlib.patches import Rectangle
 
 from mlnotes.arrays import Matrix, Vector
-from mlnotes.models.checkers.evaluation import FEATURE_NAMES
-from mlnotes.models.checkers.games import Features, Game, Match, Value
+from mlnotes.models.checkers.evaluation import FEATURE_NAMES, Features, Value
+from mlnotes.models.checkers.games import Game, Match
 from mlnotes.models.checkers.rules import DARK, KING, Board, Move
 from mlnotes.plots.controls import choice, player
 from mlnotes.plots.explorer import Explorer, Update

@@ -9,7 +9,7 @@ from mlnotes.models.checkers.evaluation import (
     lms_update,
     training_targets,
 )
-from mlnotes.models.checkers.games import greedy_player, play_game
+from mlnotes.models.checkers.games import greedy_player, play_game, play_match
 from mlnotes.models.checkers.rules import from_text
 from mlnotes.models.checkers.training import self_play
 
@@ -33,7 +33,8 @@ def test_the_four_functions_on_examples_worked_by_hand():
 @pytest.mark.parametrize("seed", [0, 1])
 def test_self_play_turns_an_even_match_into_a_won_one(seed):
     training = self_play(seed=seed)
-    before, after = training.learning_curve([0, 100], games=200, seed=seed)
+    before = play_match(greedy_player(training.history[0]), games=200, seed=seed)
+    after = play_match(training.player(), games=200, seed=seed)
     assert 0.4 <= before.win_rate <= 0.6
     assert after.win_rate >= 0.85
     weight = dict(zip(FEATURE_NAMES, training.weights))
@@ -74,6 +75,7 @@ def test_other_features_get_their_own_weights():
         ({"value": lambda *args: None}, "value.*returned None"),
         ({"value": lambda w, x: w * x}, "value.*single"),
         ({"value": lambda w, x: np.nan}, "value.*nan"),
+        ({"features": lambda board: [1 if board.count(1) > 9 else np.nan]}, "value.*nan"),
         ({"targets": lambda *args: [0]}, "targets.*returned 1 numbers"),
         ({"explore": 2}, "explore"),
         ({"games": 0}, "games"),

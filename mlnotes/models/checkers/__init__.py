@@ -1,5 +1,5 @@
 """A checkers player that learns by playing itself (Mitchell, Machine Learning, 1997, chapter 1).
 
-`rules` knows the legal moves, `evaluation` the small functions that lesson 23 asks for,
-`games` how to play and record games, and `training` how to improve by self-play.
+The learning is in `evaluation`, the small functions that lesson 23 asks for, and in `training`,
+which joins them in a loop. `rules` knows the legal moves, and `games` plays and records games.
 """

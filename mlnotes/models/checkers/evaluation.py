@@ -1,13 +1,21 @@
 """Lesson 23: what a board is worth, and how one game improves that estimate.
 
-Every board here is one that I have just moved to, so it is the opponent's turn. The functions
-that a player calls for every move carry no `expects`, which would double the time of a game.
+Every board here is one that I have just moved to, so it is the opponent's turn.
 """
+
+from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 
 from mlnotes.arrays import Matrix, Vector, expects, real
 from mlnotes.models.checkers.rules import KING, MAN, Board, threatened
+
+# The four kinds of function below, as Callable[[what it takes], what it returns].
+Features: TypeAlias = Callable[[Board], Vector]
+Value: TypeAlias = Callable[[Vector, Vector], float]
+Targets: TypeAlias = Callable[[Vector, Matrix, float], Vector]
+Update: TypeAlias = Callable[[Vector, Vector, float, float], Vector]
 
 WIN, DRAW, LOSS = 100, 0, -100
 FEATURE_NAMES = (
