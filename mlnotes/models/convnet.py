@@ -2,46 +2,32 @@
 
 The lesson's functions take one image, (h, w), and one filter, (p, q). Those that the class calls
 take stacks too: m images are (h, w, m), k filters are (p, q, k), and their feature maps are (rows,
-columns, m, k). The loops stay the same, and each place serves the whole stack at once.
+columns, k, m). So `shape[:2]` is the rows and columns, and `shape[2:]` is the stack, if any.
 """
-
-import math
-from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, numbers
+from mlnotes.arrays import Array, Matrix, Vector, expects
 from mlnotes.models.base import checks_new_rows
-from mlnotes.models.mlp import (
-    MLPClassifier,
-    Net,
-    backpropagate,
-    random_net,
-    relu,
-    relu_backward,
-    scores_of,
-)
+from mlnotes.models.mlp import MLPClassifier, Net, backpropagate, relu, relu_backward, scores_of
+from mlnotes.models.network_support import TakesImages, grid
 from mlnotes.scaling import standardize
 
 
-def grid(name: str, value: Any) -> Array:
-    """The rule for an image, a filter or a feature map, or for a stack of them."""
-    array = numbers(name, value)
-    if array.ndim < 2:
-        raise ValueError(f"{name} has shape {array.shape}; expected rows and columns.")
-    return array
+def flat(patch: Array) -> Array:
+    """A patch's numbers in reading order: (p, q) becomes (pq,), and (p, q, m) becomes (pq, m)."""
+    return patch.reshape((-1,) + patch.shape[2:])
 
 
 @expects(image=grid, F=grid)
 def convolve_image(image: Array, F: Array) -> Array:
     """The feature map: at each place, the sum of the patch times the filter."""
-    (h, w, *m), (p, q, *k) = image.shape, F.shape
-    result = np.zeros((h - p + 1, w - q + 1, *m, *k))
+    (h, w), (p, q) = image.shape[:2], F.shape[:2]
+    result = np.zeros((h - p + 1, w - q + 1) + F.shape[2:] + image.shape[2:])
     for i in range(h - p + 1):
         for j in range(w - q + 1):
-            patch = image[i : i + p, j : j + q]
-            result[i, j] = np.tensordot(patch, F, axes=([0, 1], [0, 1]))  # the sum of patch × F
+            result[i, j] = flat(F).T @ flat(image[i : i + p, j : j + q])
     return result
 
 
@@ -52,7 +38,8 @@ def filter_gradient(image: Array, F: Array, grad: Array) -> Array:
     slopes = np.zeros(F.shape)
     for i in range(rows):
         for j in range(columns):
-            slopes += np.dot(image[i : i + p, j : j + q], grad[i, j])  # summed over the m images
+            # np.dot is * for one slope. For a stack it is @, which adds over the m images.
+            slopes += np.dot(image[i : i + p, j : j + q], grad[i, j].T)
     return slopes
 
 
@@ -70,37 +57,35 @@ def image_gradient(image: Matrix, F: Matrix, grad: Matrix) -> Matrix:
 @expects(image=grid)
 def pool_image(image: Array) -> Array:
     """The largest value in each 2 × 2 square. An odd last row or column is left out."""
-    h, w, *stack = image.shape
-    result = np.zeros((h // 2, w // 2, *stack))
+    h, w = image.shape[:2]
+    result = np.zeros((h // 2, w // 2) + image.shape[2:])
     for i in range(h // 2):
         for j in range(w // 2):
-            result[i, j] = image[2 * i : 2 * i + 2, 2 * j : 2 * j + 2].max(axis=(0, 1))
+            result[i, j] = flat(image[2 * i : 2 * i + 2, 2 * j : 2 * j + 2]).max(axis=0)
     return result
 
 
 @expects(image=grid, grad=grid)
 def pool_image_backward(image: Array, grad: Array) -> Array:
     """The slopes along image: each square's goes to its winner, the first of its largest values."""
-    rows, columns, *stack = grad.shape
-    each_map = np.indices(stack)  # the image and filter number of each map; empty for a single map
-    slopes = np.zeros(image.shape)
+    (h, w), (rows, columns) = image.shape[:2], grad.shape[:2]
+    maps = image.reshape(h, w, -1)  # all the maps along one axis, even if there is only one
+    slopes, each_map = np.zeros(maps.shape), np.arange(maps.shape[2])
     for i in range(rows):
         for j in range(columns):
-            square = image[2 * i : 2 * i + 2, 2 * j : 2 * j + 2]
-            down, across = divmod(square.reshape(4, *stack).argmax(axis=0), 2)
-            slopes[2 * i + down, 2 * j + across, *each_map] = grad[i, j]
-    return slopes
+            square = maps[2 * i : 2 * i + 2, 2 * j : 2 * j + 2]
+            down, across = divmod(flat(square).argmax(axis=0), 2)  # a winner for each map
+            slopes[2 * i + down, 2 * j + across, each_map] = grad[i, j].ravel()
+    return slopes.reshape(image.shape)
 
 
-class ConvNet(MLPClassifier):
+class ConvNet(TakesImages, MLPClassifier):
     """Filters of 3 × 3, max pooling and a ReLU, in front of MLPClassifier's dense layers.
 
     X holds grey images on any scale: (m, h, w), or one row of pixels each if they are square.
-    A ReLU after pooling gives the same result as one before, from a quarter of the numbers.
-    The training and its settings are those of MLPClassifier.
+    `fit`, `predict_proba` and the settings are those of MLPClassifier.
     """
 
-    rules = MLPClassifier.rules | {"n_filters": at_least(1)}
     activation = "relu"
 
     def __init__(
@@ -120,71 +105,42 @@ class ConvNet(MLPClassifier):
         self.max_iter, self.tol, self.n_iter_no_change = max_iter, tol, n_iter_no_change
         self.seed = seed
 
-    @property
-    def filters_(self) -> Array:
-        """The learnt filters: (n_filters, 3, 3)."""
-        check_is_fitted(self)
-        return self.net_[0].transpose(2, 0, 1)
-
-    @checks_new_rows
-    def feature_maps(self, X: Matrix) -> Array:
-        """Each image's feature maps, after a ReLU: (m, n_filters, h, w)."""
-        return relu(convolve_image(self._stack(X), self.net_[0])).transpose(2, 3, 0, 1)
-
-    def _start(self, X: Matrix, rng: np.random.Generator) -> None:
+    def _make_net(self, X: Matrix) -> None:
         _, self.mean_, self.scale_ = standardize(X.reshape(-1, 1))  # one scale for all the pixels
         h, w = self.image_shape_
-        pooled = (h // 2) * (w // 2) * self.n_filters
-        widths = [pooled, *np.ravel(self.hidden_layer_sizes), len(self.classes_)]
-        self.net_ = [rng.normal(size=(3, 3, self.n_filters)) / 10, *random_net(widths, rng)]
-
-    def _forward(self, X: Matrix) -> Matrix:
-        filters, *layers = self.net_
-        pooled = pool_image(convolve_image(self._stack(X), filters))
-        return scores_of(relu(as_rows(pooled)), layers, self.activation)
-
-    def _backward(self, X: Matrix, y: Vector) -> tuple[float, Net]:
-        filters, *layers = self.net_
-        images = self._stack(X)
-        maps = convolve_image(images, filters)
-        pooled = pool_image(maps)
-        rows = as_rows(pooled)
-        cost, d_active, d_layers = backpropagate(relu(rows), y, layers, self.activation)
-        d_pooled = as_maps(relu_backward(rows, d_active), pooled.shape)
-        d_maps = pool_image_backward(maps, d_pooled)
-        return cost, [filter_gradient(images, filters, d_maps), *d_layers]
+        filters = self.rng_.normal(size=(3, 3, self.n_filters)) / 10  # small, to start with
+        self.net_ = [filters] + self._dense_layers((h // 2) * (w // 2) * self.n_filters)
 
     def _stack(self, X: Matrix) -> Array:
         """Rows of pixels as a stack of standardised images, each padded with a frame of zeros."""
-        images = ((X - self.mean_) / self.scale_).T.reshape(*self.image_shape_, len(X))
+        h, w = self.image_shape_
+        images = ((X - self.mean_) / self.scale_).T.reshape(h, w, len(X))
         return np.pad(images, [(1, 1), (1, 1), (0, 0)])
 
-    def _rows(self, X: Any, reset: bool) -> Matrix:
-        """Each image as one row of pixels. Their shape is noted if `reset`, or else compared."""
-        shape = np.asarray(X).shape[1:]
-        if len(shape) == 2:
-            if not reset and shape != self.image_shape_:
-                raise ValueError(f"The images are {shape}, but the fit had {self.image_shape_}.")
-            X = np.reshape(X, (len(X), math.prod(shape)))
-        rows = super()._rows(X, reset)
-        if reset:
-            side = math.isqrt(rows.shape[1])
-            self.image_shape_: tuple[int, ...] = shape if len(shape) == 2 else (side, side)
-            if math.prod(self.image_shape_) != rows.shape[1] or min(self.image_shape_) < 2:
-                raise ValueError(
-                    f"X has shape {(len(rows), *shape)}; expected images of 2 × 2 or more, as "
-                    "(m, h, w) or, if square, as one row each. For a table use MLPClassifier."
-                )
-        return rows
+    def _forward(self, X: Matrix) -> Matrix:
+        filters, layers = self.net_[0], self.net_[1:]
+        pooled = pool_image(convolve_image(self._stack(X), filters))
+        rows = relu(pooled).reshape(-1, len(X)).T  # a row for each image
+        return scores_of(rows, layers, self.activation)
 
+    def _backward(self, X: Matrix, y: Vector) -> tuple[float, Net]:
+        filters, layers = self.net_[0], self.net_[1:]
+        images = self._stack(X)
+        maps = convolve_image(images, filters)
+        pooled = pool_image(maps)
+        rows = relu(pooled).reshape(-1, len(X)).T
+        cost, d_rows, d_layers = backpropagate(rows, y, layers, self.activation)
+        d_pooled = relu_backward(pooled, d_rows.T.reshape(pooled.shape))
+        d_maps = pool_image_backward(maps, d_pooled)
+        return cost, [filter_gradient(images, filters, d_maps)] + d_layers
 
-def as_rows(maps: Array) -> Matrix:
-    """A stack of feature maps, (h, w, m, k), as one row for each of the m images."""
-    h, w, m, k = maps.shape
-    return maps.transpose(2, 0, 1, 3).reshape(m, h * w * k)
+    @property
+    def filters_(self) -> Array:
+        """The learnt filters, to look at: (n_filters, 3, 3)."""
+        check_is_fitted(self)
+        return self.net_[0].transpose(2, 0, 1)  # the axes in a new order, with axis 2 first
 
-
-def as_maps(rows: Matrix, shape: tuple[int, ...]) -> Array:
-    """The reverse of `as_rows`: a stack of feature maps of this shape."""
-    h, w, m, k = shape
-    return rows.reshape(m, h, w, k).transpose(1, 2, 0, 3)
+    @checks_new_rows
+    def feature_maps(self, X: Matrix) -> Array:
+        """Each image's feature maps after a ReLU, to look at: (m, n_filters, h, w)."""
+        return relu(convolve_image(self._stack(X), self.net_[0])).transpose(3, 2, 0, 1)

@@ -4,40 +4,18 @@ A backward step takes what its forward step took, and `grad`: the slopes of the 
 step's output. `dZ` is short for the slopes of the cost along each entry of Z.
 """
 
-import copy
-import math
-import warnings
-from collections.abc import Callable, Iterator
-from itertools import pairwise
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
+from scipy.special import log_softmax
 
-from mlnotes.arrays import (
-    Array,
-    Matrix,
-    Vector,
-    at_least,
-    class_numbers,
-    expects,
-    not_negative,
-    one_of,
-    optional,
-    positive,
-)
-from mlnotes.descent import DivergenceWarning
+from mlnotes.arrays import Array, Matrix, Vector, class_numbers, expects
 from mlnotes.losses import softmax
-from mlnotes.models.base import ProbabilisticClassifier, checks_new_rows, checks_training_data
-from mlnotes.models.progress import progress
+from mlnotes.models.base import checks_new_rows, checks_training_data
+from mlnotes.models.network_support import Network
 from mlnotes.scaling import apply_scaling, standardize
 
 Net: TypeAlias = list[Array]  # the weights and biases of each layer: W1, b1, W2, b2 and so on
-
-
-def layer_widths(name: str, value: Any) -> list[int]:
-    """The rule for the width of one hidden layer, or the widths of several."""
-    return [at_least(1)(name, width) for width in (value if np.ndim(value) else [value])]
 
 
 @expects(X="m n", W="n k", b="k")
@@ -66,9 +44,9 @@ def relu_backward(Z: Array, grad: Array) -> Array:
 
 @expects(scores="m k", y=class_numbers)
 def cross_entropy(scores: Matrix, y: Vector) -> float:
-    """The mean of −log(the true class's probability), which is log Σeˢ − the true class's score."""
-    log_sums = np.logaddexp.reduce(scores, axis=1)  # log Σeˢ for each row, safe from overflow
-    return float(np.mean(log_sums - scores[np.arange(len(y)), y]))
+    """The mean of −log(the true class's probability)."""
+    log_probabilities = log_softmax(scores, axis=1)  # log(softmax), safe for tiny shares
+    return float(-np.mean(log_probabilities[np.arange(len(y)), y]))
 
 
 @expects(scores="m k", y=class_numbers)
@@ -94,70 +72,59 @@ def network_gradients(
     return dW1, db1, dW2, db2
 
 
-def tanh_backward(Z: Array, grad: Array) -> Array:
-    """The slopes along Z, through a tanh in place of the ReLU. Its rate is 1 − tanh²."""
-    return grad * (1 - np.tanh(Z) ** 2)
-
-
-ACTIVATION: dict[str, Callable[[Array], Array]] = {"relu": relu, "tanh": np.tanh}
-ACTIVATION_BACKWARD = {"relu": relu_backward, "tanh": tanh_backward}
-
-
 def scores_of(X: Matrix, net: Net, activation: str) -> Matrix:
     """The forward pass, through any number of layers."""
-    W, b, *rest = net
+    W, b, later = net[0], net[1], net[2:]
     Z = dense(X, W, b)
-    return scores_of(ACTIVATION[activation](Z), rest, activation) if rest else Z
+    if not later:  # the last layer, so Z holds the scores
+        return Z
+    A = relu(Z) if activation == "relu" else np.tanh(Z)
+    return scores_of(A, later, activation)
 
 
 def backpropagate(X: Matrix, y: Vector, net: Net, activation: str) -> tuple[float, Matrix, Net]:
     """`network_gradients` for any number of layers: the cost, and its slopes along X and net."""
-    W, b, *rest = net
+    W, b, later = net[0], net[1], net[2:]
     Z = dense(X, W, b)
-    if rest:  # the later layers are a network too, whose input is A
-        A = ACTIVATION[activation](Z)
-        cost, dA, d_rest = backpropagate(A, y, rest, activation)
-        dZ = ACTIVATION_BACKWARD[activation](Z, dA)
-    else:  # the last layer, so Z holds the scores
-        cost, dZ, d_rest = cross_entropy(Z, y), cross_entropy_backward(Z, y), []
+    if not later:
+        cost, dZ = cross_entropy(Z, y), cross_entropy_backward(Z, y)
+        d_later: Net = []
+    else:  # the later layers are a network too, whose input is A
+        A = relu(Z) if activation == "relu" else np.tanh(Z)
+        cost, dA, d_later = backpropagate(A, y, later, activation)
+        dZ = relu_backward(Z, dA) if activation == "relu" else dA * (1 - A**2)
     dX, dW, db = dense_backward(X, W, b, dZ)
-    return cost, dX, [dW, db, *d_rest]
+    return cost, dX, [dW, db] + d_later
 
 
 def random_net(widths: list[int], rng: np.random.Generator) -> Net:
-    """A dense layer from each width to the next, with smaller weights where it is larger."""
+    """A dense layer from each width to the next. A larger layer starts with smaller weights."""
     net = []
-    for n, k in pairwise(widths):
+    for n, k in zip(widths, widths[1:]):
         net += [rng.normal(size=(n, k)) / (n + k) ** 0.5, np.zeros(k)]
     return net
 
 
-def adam_step(part: Array, slope: Array, mean: Array, square: Array, step_size: float) -> None:
-    """Update the running means of the slope and of its square, then step. All change in place."""
-    mean += 0.1 * (slope - mean)
-    square += 0.01 * (slope**2 - square)
-    part -= step_size * mean / (np.sqrt(square) + 1e-8)  # 1e-8, so as never to divide by 0
+class Adam:
+    """The running means for one array of parameters: u of its slopes, and v of their squares."""
+
+    def __init__(self, part: Array) -> None:
+        self.u, self.v = np.zeros(part.shape), np.zeros(part.shape)
+
+    def step(self, part: Array, slope: Array, step_size: float) -> Array:
+        """Take in a batch's slopes, and return the parameters after one step."""
+        self.u += 0.1 * (slope - self.u)
+        self.v += 0.01 * (slope**2 - self.v)
+        return part - step_size * self.u / (np.sqrt(self.v) + 1e-8)  # 1e-8: never divide by 0
 
 
-class MLPClassifier(ProbabilisticClassifier):
+class MLPClassifier(Network):
     """Dense layers with an activation between them, trained by Adam on standardised columns.
 
     `alpha` is the λ of an L2 penalty on the weights, and `learning_rate_init` is the step size.
     Training stops after `max_iter` epochs, or when the last `n_iter_no_change` have not lowered
     the cost by `tol`. A fit gives `net_`, `n_iter_` and `loss_curve_`, the cost in each epoch.
     """
-
-    rules = {
-        "hidden_layer_sizes": layer_widths,
-        "activation": one_of(*ACTIVATION),
-        "alpha": not_negative,
-        "batch_size": at_least(1),
-        "learning_rate_init": positive,
-        "max_iter": at_least(1),
-        "tol": not_negative,
-        "n_iter_no_change": at_least(1),
-        "seed": optional(at_least(0)),
-    }
 
     def __init__(
         self,
@@ -179,54 +146,45 @@ class MLPClassifier(ProbabilisticClassifier):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         """Train on the rows of X and their labels y."""
-        for _ in self._epochs(X, y):
-            pass
+        self.classes_, y = np.unique(y, return_inverse=True)  # the labels become 0, 1, 2, ...
+        self._start(X)
+        for _ in self._until_settled(y):
+            self._epoch(X, y)
         return self
-
-    @checks_training_data
-    def staged_fit(self, X: Matrix, y: Vector) -> Iterator[Self]:
-        """Train as `fit` does, giving a copy of the model as it stands after each epoch."""
-        return map(copy.deepcopy, self._epochs(X, y))
 
     @checks_new_rows
     def predict_proba(self, X: Matrix) -> Matrix:
         """The softmax of each row's scores, in the order of `classes_`."""
-        return softmax(np.vstack([self._forward(batch) for batch in self._batches(X)]))
+        scores = [self._forward(batch) for batch in self._batches(X)]  # in batches, to save memory
+        return softmax(np.vstack(scores))
 
-    def _epochs(self, X: Matrix, y: Vector) -> Iterator[Self]:
-        """Mini-batch descent. `yield` pauses it after each epoch, and hands over the model."""
-        self.classes_, y = np.unique(y, return_inverse=True)
-        m, rng = len(y), np.random.default_rng(self.seed)
-        self._start(X, rng)
-        means = [np.zeros(part.shape) for part in self.net_]
-        squares = [np.zeros(part.shape) for part in self.net_]
+    def _start(self, X: Matrix) -> None:
+        self.rng_ = np.random.default_rng(self.seed)
+        self._make_net(X)
+        self.adams_ = [Adam(part) for part in self.net_]
         self.loss_curve_: list[float] = []
-        for epoch in progress(self.max_iter, type(self).__name__):
-            costs = []
-            for batch in self._batches(rng.permutation(m)):
-                cost, slopes = self._backward(X[batch], y[batch])
-                if not np.isfinite(cost):
-                    raise ValueError("Training diverged to infinity. Lower learning_rate_init.")
-                costs.append(cost)
-                for part, slope, mean, square in zip(self.net_, slopes, means, squares):
-                    if part.ndim > 1:  # the penalty is on the weights, and not on the biases
-                        slope += self.alpha / m * part
-                    adam_step(part, slope, mean, square, self.learning_rate_init)
-            self.loss_curve_.append(float(np.mean(costs)))
-            self.n_iter_ = epoch + 1
-            yield self
-            if self._has_settled():
-                break
-        self._warn_if_poor(y)
 
-    def _batches(self, rows: Array) -> list[Array]:
-        return np.array_split(rows, math.ceil(len(rows) / self.batch_size))
+    def _epoch(self, X: Matrix, y: Vector) -> None:
+        """Shuffle the rows, and take one step on each batch of them."""
+        m, costs = len(y), []
+        for batch in self._batches(self.rng_.permutation(m)):
+            cost, slopes = self._backward(X[batch], y[batch])
+            costs.append(cost)
+            for i, part in enumerate(self.net_):
+                if part.ndim > 1:  # the ridge penalty is on the weights, and not on the biases
+                    slopes[i] += self.alpha / m * part
+                self.net_[i] = self.adams_[i].step(part, slopes[i], self.learning_rate_init)
+        self.loss_curve_.append(float(np.mean(costs)))
 
-    def _start(self, X: Matrix, rng: np.random.Generator) -> None:
+    def _make_net(self, X: Matrix) -> None:
         """Note how to scale the input, and draw the starting weights."""
         _, self.mean_, self.scale_ = standardize(X)
-        widths = [X.shape[1], *np.ravel(self.hidden_layer_sizes), len(self.classes_)]
-        self.net_ = random_net(widths, rng)
+        self.net_ = self._dense_layers(X.shape[1])
+
+    def _dense_layers(self, n: int) -> Net:
+        """Random layers that lead from n inputs, through the hidden ones, to each class's score."""
+        hidden = list(np.ravel(self.hidden_layer_sizes))  # 32 and (32,) both become [32]
+        return random_net([n] + hidden + [len(self.classes_)], self.rng_)
 
     def _forward(self, X: Matrix) -> Matrix:
         """The scores of a batch."""
@@ -237,29 +195,3 @@ class MLPClassifier(ProbabilisticClassifier):
         inputs = apply_scaling(X, self.mean_, self.scale_)
         cost, _, slopes = backpropagate(inputs, y, self.net_, self.activation)
         return cost, slopes
-
-    def _has_settled(self) -> bool:
-        """Whether the latest epochs have failed to beat the best earlier cost by `tol`."""
-        curve, wait = self.loss_curve_, self.n_iter_no_change
-        tol = self.tol * min(1, self.learning_rate_init / 0.002)  # expect less of very small steps
-        return len(curve) > wait and min(curve[-wait:]) > min(curve[:-wait]) - tol
-
-    def _warn_if_poor(self, y: Vector) -> None:
-        """Warn if the cost has climbed, is still falling, or is about that of guessing."""
-        shares = np.bincount(y) / len(y)
-        guessing = -np.mean(np.log(shares[y]))  # the cost of predicting the classes' shares
-        cost, lowest = self.loss_curve_[-1], min(self.loss_curve_)
-        category: type[Warning] = ConvergenceWarning
-        if cost > lowest + guessing / 4:
-            category, problem = DivergenceWarning, "diverged. Lower learning_rate_init"
-        elif not self._has_settled():
-            problem = f"did not converge in {self.max_iter} epochs. Raise max_iter"
-        elif cost > 0.95 * guessing:
-            problem = "did not converge on anything better than a guess. Change learning_rate_init"
-        else:
-            return
-        message = f"{type(self).__name__}, with a cost of {cost:.3g}, {problem}."
-        warnings.warn(message, category, stacklevel=6)
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "n_iter_")  # staged_fit trains only when it is asked for an epoch

@@ -14,7 +14,6 @@ from mlnotes.models import ConvergenceWarning, ConvNet, MLPClassifier, NotFitted
 STEPS = [  # a forward step, its slopes along each argument, and the arguments' shapes
     (mlp.dense, mlp.dense_backward, [(3, 4), (4, 2), (2,)]),
     (mlp.relu, lambda *given: [mlp.relu_backward(*given)], [(3, 4)]),
-    (np.tanh, lambda *given: [mlp.tanh_backward(*given)], [(3, 4)]),
     (convnet.pool_image, lambda *given: [convnet.pool_image_backward(*given)], [(5, 4, 2, 3)]),
     (
         convnet.convolve_image,
@@ -70,8 +69,8 @@ def test_one_hidden_layer_gives_the_lessons_gradients(n, width, k):
 @given(st.floats(1e-3, 1e6), st.sampled_from([-1, 1]))
 def test_adams_first_step_is_one_step_size_downhill(size, sign):
     part = np.zeros(1)
-    mlp.adam_step(part, np.array([sign * size]), np.zeros(1), np.zeros(1), 0.5)
-    assert part[0] == pytest.approx(-sign * 0.5, rel=1e-3)
+    moved = mlp.Adam(part).step(part, np.array([sign * size]), 0.5)
+    assert moved[0] == pytest.approx(-sign * 0.5, rel=1e-3)
 
 
 @given(st.integers(1, 3), st.integers(1, 4), st.integers(1, 3), st.integers(1, 3))
@@ -82,8 +81,8 @@ def test_a_stack_gives_what_each_image_and_filter_give_alone(p, q, m, k):
     pooled = convnet.pool_image(maps)
     grad = rng.normal(size=pooled.shape)
     slopes = convnet.pool_image_backward(maps, grad)
-    for i, j in np.ndindex(m, k):
-        alone = correlate(images[..., i], filters[..., j], "valid")
+    for i, j in np.ndindex(k, m):
+        alone = correlate(images[..., j], filters[..., i], "valid")
         np.testing.assert_allclose(maps[..., i, j], alone)
         np.testing.assert_allclose(pooled[..., i, j], convnet.pool_image(alone))
         expected = convnet.pool_image_backward(alone, grad[..., i, j])
@@ -100,9 +99,9 @@ class ConvNetForTables(ConvNet):
     def _rows(self, X, reset):
         return MLPClassifier._rows(self, X, reset)
 
-    def _start(self, X, rng):
+    def _make_net(self, X):
         self.image_shape_ = (2, 2 * X.shape[1])
-        super()._start(X, rng)
+        super()._make_net(X)
 
     def _stack(self, X):
         return super()._stack(np.tile(X.repeat(2, axis=1), 2))
@@ -159,9 +158,11 @@ def test_four_rows_are_enough_to_learn_xor():
     ],
 )
 def test_bad_training_says_so(settings, category):
+    moons = datasets.make_moons(200, noise=0.3, random_state=0)
     with pytest.warns(category) as caught:
-        MLPClassifier(**settings).fit(*datasets.make_moons(200, noise=0.3, random_state=0))
-    assert [warning.filename for warning in caught] == [__file__]
+        MLPClassifier(**settings).fit(*moons)
+        list(MLPClassifier(**settings).staged_fit(*moons))
+    assert [warning.filename for warning in caught] == [__file__, __file__]
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
