@@ -148,7 +148,7 @@ class MLPClassifier(Network):
         """Train on the rows of X and their labels y."""
         self.classes_, y = np.unique(y, return_inverse=True)  # the labels become 0, 1, 2, ...
         self._start(X)
-        for _ in self._until_settled(y):
+        for _ in self._until_settled(y):  # until the cost stops falling; it warns of a poor fit
             self._epoch(X, y)
         return self
 
