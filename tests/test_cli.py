@@ -1,13 +1,14 @@
 import subprocess
 import sys
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
 from mlnotes.cli import main
 from mlnotes.course import launch
 
-COMMANDS = ["start", "check", "update", "reset", "teach", "grade", "export", "build"]
+COMMANDS = ["start", "check", "update", "reset", "teach", "grade", "accept", "export", "build"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -58,7 +59,26 @@ def test_other_commands_refuse_unknown_options():
         main(["update", "--port"])
 
 
+def printed_by(script, *arguments):
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    return subprocess.check_output(command, encoding="utf-8").split()
+
+
 def test_parsing_loads_nothing_heavy():
-    script = "import sys, mlnotes.cli; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").split()
+    loaded = printed_by("import sys, mlnotes.cli; print(*sys.modules)")
     assert not {"nbformat", "nbgrader", "matplotlib", "jupyterlab"} & set(loaded)
+
+
+def test_nbgrader_is_not_loaded_for_a_learner_a_worker_or_before_the_workers_start(tmp_path):
+    script = """
+        import sys, mlnotes.cli
+        mlnotes.cli.main(["--version"])
+        import mlnotes.course.folder, mlnotes.course.launch, mlnotes.grading.commands.check
+        import mlnotes.grading.running.inside.forkserver
+        from mlnotes.grading.running.pool import Pool
+        Pool.__enter__ = lambda pool: print(*sys.modules) or sys.exit()
+        mlnotes.cli.main(["grade", "--no-sandbox", *sys.argv[1:]])
+    """
+    (tmp_path / "a.ipynb").touch()
+    loaded = printed_by(dedent(script), tmp_path / "a.ipynb", "--course", tmp_path / "class")
+    assert "mlnotes.grading.commands.grade" in loaded and "nbgrader" not in loaded

@@ -7,8 +7,11 @@ import re
 import pytest
 
 from mlnotes.cli import main
+from mlnotes.course.reading import read_notebook
+from mlnotes.grading.commands import check
+from mlnotes.paths import SOLUTIONS
 from tests.grading import habits
-from tests.grading.classes import FILE, FULL, LESSON, Course, solved, written
+from tests.grading.classes import FILE, FULL, LESSON, Course, as_bytes, blank, solved, written
 from tests.grading.habits import EARNED, HELD, LOST
 
 
@@ -45,8 +48,8 @@ def test_a_syntax_error_is_in_the_feedback(graded):
     assert "SyntaxError" in graded[0].feedback("syntax error since its tick", LESSON)
 
 
-def scores_by_check(folder, capsys):
-    main(["check", str(folder)])
+def scores_by_check(paths, capsys):
+    main(["check", *map(str, paths)])
     found = re.findall(r"([^/\n]+)\.ipynb: ([\d.]+) of", capsys.readouterr().out)
     return {name: float(score) for name, score in found}
 
@@ -56,8 +59,8 @@ def test_an_update_keeps_every_cell_and_every_mark(tmp_path, capsys):
     written(tmp_path, {f"{name}.ipynb": notebook for name, notebook in quick.items()})
     assert main(["update", str(tmp_path)]) == 0
     assert "import scaling as plot" in (tmp_path / "pasted.ipynb").read_text("utf-8")
-    scores = scores_by_check(tmp_path, capsys)
-    assert {name: scores[name] for name in quick} == dict.fromkeys(quick, FULL)
+    paths = [tmp_path / f"{name}.ipynb" for name in quick]
+    assert scores_by_check(paths, capsys) == dict.fromkeys(quick, FULL)
 
 
 HARMLESS = [
@@ -98,11 +101,20 @@ def edited(seed):
     return notebook, untouched
 
 
-def test_after_random_edits_check_and_grade_agree_or_the_row_is_held(tmp_path, capsys):
+def undrawn(notebook):
+    """The notebook with `print` for each figure. Some edits make them all run, which is slow."""
+    return re.sub(rb"\bplot\.\w+\(", b"print(", as_bytes(notebook))
+
+
+def test_after_random_edits_check_and_grade_agree_or_the_row_is_held(
+    course, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.setattr(check, "editions", lambda: {LESSON: read_notebook(undrawn(blank()))})
+    written(course.root / "source" / LESSON, {FILE: undrawn((SOLUTIONS / FILE).read_bytes())})
     cases = {f"s{seed}": edited(seed) for seed in range(60)}
-    files = {f"{name}.ipynb": notebook for name, (notebook, _) in cases.items()}
+    files = {f"{name}.ipynb": undrawn(notebook) for name, (notebook, _) in cases.items()}
     home = written(tmp_path / "home", files | {"mine.csv": b"1", "mine.py": habits.HELPER.encode()})
-    at_home, rows = scores_by_check(home, capsys), Course(tmp_path / "class").grade(files)
+    at_home, rows = scores_by_check([home], capsys), course.grade(files)
     for name, (_, untouched) in cases.items():
         assert (
             standing(rows[name]) == (at_home[name], "graded")

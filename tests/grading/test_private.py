@@ -8,7 +8,8 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from mlnotes.course.edition import learner_edition
 from tests.grading.classes import cell, exam, graded_cell, read_csv, sitting, written
-from tests.grading.test_regrading import ONE, nbgrader, standing
+from tests.grading.processes import nbgrader
+from tests.grading.test_regrading import ONE, standing
 
 BLANK = "YOUR ANSWER HERE"
 PICTURE = {"image/png": base64.b64encode(b"the model answer").decode()}

@@ -1,17 +1,12 @@
 """A course over time: new attempts, edited assignments, manual marks, killed runs."""
 
 import json
-import os
 import sqlite3
-import subprocess
-import sys
-import sysconfig
 import time
 
 import pytest
 from nbformat.v4 import new_code_cell
 
-from mlnotes.grading.commands.teach import prepare
 from mlnotes.grading.running.inside import sandbox
 from tests.grading.classes import (
     FILE,
@@ -27,6 +22,7 @@ from tests.grading.classes import (
     written,
     zipped,
 )
+from tests.grading.processes import exit_code, nbgrader, start_grading
 
 LATER = (2024, 3, 9, 12, 0, 0)
 ONE = "one/exam.ipynb"
@@ -34,14 +30,6 @@ ONE = "one/exam.ipynb"
 
 def standing(row):
     return row["score"], row["max_score"], row["status"]
-
-
-def nbgrader(course, *arguments):
-    scripts = sysconfig.get_path("scripts")
-    environment = os.environ | {"PATH": scripts + os.pathsep + os.environ["PATH"]}
-    command = [sys.executable, "-m", "nbgrader", *arguments]
-    done = subprocess.run(command, cwd=course.root, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
 
 
 def test_hidden_tests_count_and_are_never_shown(course):
@@ -85,6 +73,16 @@ def test_cells_can_be_added_and_removed(course):
     assert ("Good.",) in sqlite3.connect(backup).execute("SELECT manual_comment FROM comment")
 
 
+def test_a_mark_is_backed_up_when_its_cell_becomes_a_task(course):
+    course.grade({ONE: sitting()})
+    course.mark("one", 1.5)
+    notebook = exam()
+    cell(notebook, "why").metadata.nbgrader.update(grade=False, solution=False, task=True)
+    course.set_exam(notebook).grade({ONE: sitting()})
+    (backup,) = course.root.glob("gradebook-*.db")
+    assert (1.5,) in sqlite3.connect(backup).execute("SELECT manual_score FROM grade")
+
+
 def test_a_manual_mark_is_flagged_only_when_its_answer_changes(course):
     course.grade({ONE: sitting("0")})
     course.mark("one", 1)
@@ -118,16 +116,16 @@ def test_regrading_an_old_zip_does_not_undo_a_resubmission(course, old, new, whe
 
 
 def test_an_edited_lesson_is_used_and_never_overwritten(course):
-    prepare(course.root)
+    course.grade({ONE: b""})
     path = course.root / "source" / LESSON / FILE
     source = json.loads(path.read_bytes())
     cell(source, "check_compute_gradient")["metadata"]["nbgrader"]["points"] += 8
     source["cells"][0]["source"] = "# My own title"
     written(path.parent, {FILE: source})
-    row = course.grade({"one/a.ipynb": solved()})["one"]
+    row = course.grade({"two/a.ipynb": solved()})["two"]
     assert float(row["score"]) == float(row["max_score"]) == FULL + 8
     assert json.loads(path.read_bytes()) == source
-    assert "My own title" in course.feedback("one", LESSON)
+    assert "My own title" in course.feedback("two", LESSON)
 
 
 def test_an_assignment_with_a_mistake_is_named_and_stops_no_other(course, tmp_path, capsys):
@@ -157,11 +155,6 @@ def test_without_a_sandbox_it_refuses_unless_told(cold_course, tmp_path, monkeyp
     assert course.grade({ONE: sitting()}, "--no-sandbox")["one"]["score"] == "3"
 
 
-def start(course, archive):
-    command = [sys.executable, "-m", "mlnotes", "grade", archive, "--course", course.root]
-    return subprocess.Popen(command, stdout=subprocess.DEVNULL)
-
-
 def assert_sound(course):
     """The database is whole, and so is each submission in it."""
     db = sqlite3.connect(course.root / "gradebook.db")
@@ -179,11 +172,11 @@ def test_a_killed_run_leaves_a_sound_gradebook_and_the_next_finishes(course, tmp
     slow = sitting("__import__('time').sleep(0.05) or 2 * x")
     archive = zipped(tmp_path / "a.zip", {f"s{n:02}/a.ipynb": slow for n in range(30)})
     for moment in "source/0*/*", "gradebook.db", "received/s09", "autograded/s15":
-        process = start(course, archive)
-        while process.poll() is None and not any(course.root.glob(moment)):
+        process = start_grading(course, archive)
+        while process.is_alive() and not any(course.root.glob(moment)):
             time.sleep(0.002)
         process.kill()
-        assert process.wait() != 0
+        assert exit_code(process) != 0
         if (course.root / "gradebook.db").exists():
             assert_sound(course)
     assert {row["score"] for row in course.rows()} == {""}
@@ -194,7 +187,9 @@ def test_a_killed_run_leaves_a_sound_gradebook_and_the_next_finishes(course, tmp
 
 def test_two_runs_at_once_take_turns(course, tmp_path):
     archives = [zipped(tmp_path / f"{n}.zip", {f"{n}/a.ipynb": sitting()}) for n in "ab"]
-    assert [process.wait() for process in [start(course, each) for each in archives]] == [0, 0]
+    assert [
+        exit_code(process) for process in [start_grading(course, each) for each in archives]
+    ] == [0, 0]
     assert [(row["student"], row["score"]) for row in course.rows()] == [("a", "3"), ("b", "3")]
     assert_sound(course)
 

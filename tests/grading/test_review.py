@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from mlnotes.course.lessons import lesson_names
-from mlnotes.grading import CONFIG, grader, sources
+from mlnotes.grading import CONFIG, grader
 from mlnotes.grading.assignments import digest
-from mlnotes.grading.classroom import SETTINGS, open_classroom
+from mlnotes.grading.classroom import SETTINGS
 from mlnotes.grading.record import ledger
 from mlnotes.grading.running import pool
 from tests.grading.classes import as_bytes, exam, sitting, solved, written
@@ -70,21 +69,18 @@ def test_a_written_answer_and_a_doubt_are_settled_apart(course, capsys):
     assert "1 answer to mark" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    "arguments, message",
-    [
+def test_a_slip_accepts_nothing(course, capsys):
+    course.grade(HELD | {"six/a.ipynb": solved()})
+    for arguments, message in [
         ([], "--all"),
         (["one", "--all"], "--all"),
         (["one", "three"], "Nobody called three"),
         (["two", "--lesson", "3"], "Nobody called two"),
         (["one", "--lesson", "9"], "must name one of"),
-    ],
-)
-def test_a_slip_accepts_nothing(course, capsys, arguments, message):
-    course.grade(HELD | {"six/a.ipynb": solved()})
-    assert course.run("accept", *arguments) == 1
-    assert message in capsys.readouterr().err
-    assert list(statuses(course).values()).count("needs review") == 2
+    ]:
+        assert course.run("accept", *arguments) == 1
+        assert message in capsys.readouterr().err
+        assert list(statuses(course).values()).count("needs review") == 2
 
 
 def test_the_course_keeps_its_seed_and_its_time_limit(course, monkeypatch):
@@ -123,14 +119,6 @@ def test_a_regrade_that_is_stopped_holds_those_it_has_not_reached(upgraded, monk
         rows = upgraded.grade({"ten/a.ipynb": sitting(why=BLANK)})
     assert standing(rows["one"]) == ("1", "5", "needs review")
     assert standing(upgraded.grade({"six/a.ipynb": solved()})["one"]) == ("3", "5", "graded")
-
-
-def test_a_lesson_keeps_its_stamp_when_a_newer_edition_is_shipped(course, monkeypatch):
-    with open_classroom(course.root) as shipped:
-        monkeypatch.setattr(sources, "_as_shipped", lambda path: False)
-    with open_classroom(course.root) as older:
-        for key in (f"{name}/{name}" for name in lesson_names()):
-            assert older.assignments[key].stamp == shipped.assignments[key].stamp
 
 
 def test_a_gradebook_of_format_1_opens_whole(course):

@@ -3,6 +3,8 @@
 import pytest
 from nbformat import v4
 
+from mlnotes.grading import CONFIG
+from mlnotes.grading.classroom import SETTINGS
 from mlnotes.grading.formgrader.buttons import (
     autograde,
     generate,
@@ -16,6 +18,8 @@ from tests.grading.classes import cell, exam, graded_cell, sitting, written
 
 @pytest.fixture
 def click(course):
+    """Presses a button, in a course that has only the exam."""
+    written(course.root, {CONFIG: SETTINGS.encode()})
     prepare(course.root)
     return lambda button, *arguments: press(button, course.root, *arguments)
 
@@ -50,7 +54,7 @@ def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(cold_course, 
 
 
 def test_autograde_refuses_where_there_is_no_sandbox(cold_course, monkeypatch):
-    prepare(cold_course.root)
+    written(cold_course.root, {CONFIG: SETTINGS.encode()})
     written(cold_course.root / "submitted", {"one/exam/exam.ipynb": sitting()})
     monkeypatch.setattr(sandbox, "why_not", lambda: "it is switched off")
     outcome = press(autograde, cold_course.root, "exam", "one")
