@@ -9,6 +9,8 @@ from nbformat import v4
 from nbgrader.api import Gradebook
 
 from mlnotes.cli import main
+from mlnotes.grading import CONFIG
+from mlnotes.grading.classroom import SETTINGS
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
 LESSON = "03_gradient_descent"
@@ -96,6 +98,15 @@ class Course:
 
     def run(self, *arguments):
         return main([*map(str, arguments), "--course", str(self.root)])
+
+    def with_lessons(self, *names):
+        """Make the course with only these of the lessons, which is quicker to open."""
+        for name in names:
+            for step, shipped in ("source", SOLUTIONS), ("release", NOTEBOOKS):
+                file = f"{name}.ipynb"
+                written(self.root / step / name, {file: (shipped / file).read_bytes()})
+        written(self.root, {CONFIG: SETTINGS.encode()})
+        return self
 
     def set_exam(self, notebook=None):
         written(self.root / "source", {"exam/exam.ipynb": notebook or exam()})

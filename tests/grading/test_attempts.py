@@ -40,10 +40,7 @@ KEY = f"{LESSON}/{LESSON}"
 @pytest.fixture
 def take(course, tmp_path):
     """Read a batch without running it. Gives what counts, by student and key, and any doubts."""
-    lessons = {
-        f"source/{n}/{n}.ipynb": (SOLUTIONS / f"{n}.ipynb").read_bytes() for n in (BEFORE, LESSON)
-    }
-    written(course.root, lessons | {CONFIG: SETTINGS.encode()})
+    course.with_lessons(BEFORE)
 
     def take(files, day=1, lesson=None):
         if isinstance(files, dict):

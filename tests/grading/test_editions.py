@@ -56,7 +56,8 @@ def test_a_notebook_of_either_edition_gets_the_same_grade(course, the_class_has)
     assert {(row["status"], row["note"]) for row in rows.values()} == {("graded", "")}
 
 
-def test_lessons_of_another_edition_are_not_validated_cell_by_cell(course, monkeypatch):
+def test_lessons_of_another_edition_are_not_validated_cell_by_cell(new_course, monkeypatch):
+    course = new_course
     with open_classroom(course.root) as shipped:
         for path in course.root.glob("source/*/*.ipynb"):
             path.write_bytes(path.read_bytes() + b"\n")

@@ -40,8 +40,8 @@ MOODLE = [
 
 
 @pytest.fixture(scope="module")
-def canvas(tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("canvas") / "class").set_exam()
+def canvas(make_course):
+    course = make_course().set_exam()
     course.grade(
         {
             "élèveune_LATE_11_1_a.ipynb": sitting(),
@@ -60,8 +60,8 @@ def canvas(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def moodle(tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("moodle") / "class").set_exam()
+def moodle(make_course):
+    course = make_course().set_exam()
     work = {
         "Élève Une, Jr_7": sitting(),
         "Student Two_8": sitting(),

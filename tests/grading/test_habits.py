@@ -16,8 +16,8 @@ from tests.grading.habits import EARNED, HELD, LOST
 
 
 @pytest.fixture(scope="module")
-def graded(tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("habits") / "class")
+def graded(make_course):
+    course = make_course()
     notebooks = EARNED | {name: case[0] for name, case in (HELD | LOST).items()}
     files = {f"{name}/{FILE}": notebook for name, notebook in notebooks.items()}
     return course, course.grade(files, "--timeout", "6")

@@ -72,8 +72,8 @@ def autograded(course, student):
 
 
 @pytest.fixture(scope="module")
-def drawn(tmp_path_factory):
-    course = Course(tmp_path_factory.mktemp("drawn") / "class").set_exam(longer(exam()))
+def drawn(make_course):
+    course = make_course().set_exam(longer(exam()))
     course.grade({"one/a.ipynb": illustrated(), "two/a.ipynb": stranded()})
     return course
 

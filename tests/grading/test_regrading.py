@@ -116,7 +116,6 @@ def test_regrading_an_old_zip_does_not_undo_a_resubmission(course, old, new, whe
 
 
 def test_an_edited_lesson_is_used_and_never_overwritten(course):
-    course.grade({ONE: b""})
     path = course.root / "source" / LESSON / FILE
     source = json.loads(path.read_bytes())
     cell(source, "check_compute_gradient")["metadata"]["nbgrader"]["points"] += 8
@@ -147,8 +146,8 @@ def test_stock_nbgrader_works_in_the_course(course):
         assert [gradebook.find_submission("exam", s).score for s in ("one", "two")] == [3, 0]
 
 
-def test_without_a_sandbox_it_refuses_unless_told(cold_course, tmp_path, monkeypatch, capsys):
-    course = cold_course
+def test_without_a_sandbox_it_refuses_unless_told(new_course, tmp_path, monkeypatch, capsys):
+    course = new_course
     monkeypatch.setattr(sandbox, "why_not", lambda: "this test says so")
     assert course.run("grade", zipped(tmp_path / "a.zip", {ONE: sitting()})) == 1
     assert "--no-sandbox" in capsys.readouterr().err
@@ -168,7 +167,8 @@ def assert_sound(course):
     db.close()
 
 
-def test_a_killed_run_leaves_a_sound_gradebook_and_the_next_finishes(course, tmp_path):
+def test_a_killed_run_leaves_a_sound_gradebook_and_the_next_finishes(new_course, tmp_path):
+    course = new_course
     slow = sitting("__import__('time').sleep(0.05) or 2 * x")
     archive = zipped(tmp_path / "a.zip", {f"s{n:02}/a.ipynb": slow for n in range(30)})
     for moment in "source/0*/*", "gradebook.db", "received/s09", "autograded/s15":
@@ -185,7 +185,8 @@ def test_a_killed_run_leaves_a_sound_gradebook_and_the_next_finishes(course, tmp
     assert_sound(course)
 
 
-def test_two_runs_at_once_take_turns(course, tmp_path):
+def test_two_runs_at_once_take_turns(new_course, tmp_path):
+    course = new_course
     archives = [zipped(tmp_path / f"{n}.zip", {f"{n}/a.ipynb": sitting()}) for n in "ab"]
     assert [
         exit_code(process) for process in [start_grading(course, each) for each in archives]

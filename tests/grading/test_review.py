@@ -122,7 +122,6 @@ def test_a_regrade_that_is_stopped_holds_those_it_has_not_reached(upgraded, monk
 
 
 def test_a_gradebook_of_format_1_opens_whole(course):
-    written(course.root, {CONFIG: SETTINGS.encode()})
     with closing(sqlite3.connect(course.root / "gradebook.db")) as db:
         db.executescript(Path(__file__).with_name("format1.sql").read_text("utf-8"))
     for student, notebook in {"one": sitting(), "two": sitting(NEEDS, BLANK)}.items():

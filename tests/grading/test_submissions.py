@@ -121,7 +121,7 @@ def graded(tmp_path_factory):
         "prying/mine.ipynb": prying,
     }
     archive = zipped(course.root.with_suffix(".zip"), files)
-    assert course.run("grade", archive, "--timeout", "12") == 0
+    assert course.run("grade", archive, "--timeout", "6") == 0
     escaped = installed.exists()
     installed.unlink(missing_ok=True)
     assert not escaped

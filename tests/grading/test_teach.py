@@ -18,8 +18,6 @@ from tests.grading.classes import cell, exam, graded_cell, sitting, written
 
 @pytest.fixture
 def click(course):
-    """Presses a button, in a course that has only the exam."""
-    written(course.root, {CONFIG: SETTINGS.encode()})
     prepare(course.root)
     return lambda button, *arguments: press(button, course.root, *arguments)
 
@@ -28,11 +26,11 @@ def released(course):
     return sorted(path.name for path in (course.root / "release" / "exam").iterdir())
 
 
-def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(cold_course, tmp_path):
+def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(new_course, tmp_path):
     def click(button, *arguments):
         return press(button, course.root, *arguments)
 
-    prepare((course := cold_course).root)
+    prepare((course := new_course).root)
     canary = tmp_path / "canary"
     notebook = sitting("2")
     notebook.cells.append(v4.new_code_cell(f"open({str(canary)!r}, 'w').close()"))
@@ -53,11 +51,11 @@ def test_autograde_is_confined_and_feedback_hides_the_hidden_tests(cold_course, 
     assert "1234" not in page and "classified" not in page
 
 
-def test_autograde_refuses_where_there_is_no_sandbox(cold_course, monkeypatch):
-    written(cold_course.root, {CONFIG: SETTINGS.encode()})
-    written(cold_course.root / "submitted", {"one/exam/exam.ipynb": sitting()})
+def test_autograde_refuses_where_there_is_no_sandbox(new_course, monkeypatch):
+    new_course.with_lessons()
+    written(new_course.root / "submitted", {"one/exam/exam.ipynb": sitting()})
     monkeypatch.setattr(sandbox, "why_not", lambda: "it is switched off")
-    outcome = press(autograde, cold_course.root, "exam", "one")
+    outcome = press(autograde, new_course.root, "exam", "one")
     assert not outcome["success"] and "cannot be confined" in outcome["error"]
 
 
