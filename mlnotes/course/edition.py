@@ -2,6 +2,7 @@
 
 import copy
 import re
+from typing import ClassVar
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
@@ -69,9 +70,7 @@ class Validator(MetadataValidator):
     It takes a millisecond a cell, which is a second for all the lessons of a course.
     """
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.passed: set[str] = set()
+    passed: ClassVar[set[str]] = set()  # shared, since all notebooks have the same few kinds
 
     def validate_cell(self, cell: NotebookNode) -> None:
         marks = repr(cell.metadata.get("nbgrader", "absent"))

@@ -11,7 +11,7 @@ from tqdm import tqdm
 from mlnotes.course.cells import saved_checks
 from mlnotes.course.reading import read_file
 from mlnotes.course.storage import write
-from mlnotes.grading import doubts
+from mlnotes.grading import holds
 from mlnotes.grading.assignments import Submission, digest, grade_id
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.publish.autograded import autograded
@@ -120,9 +120,9 @@ class Grader:
         paths = [other.path for other in self._same_batch(file)]
         reasons = [
             *result.doubts,
-            *doubts.own_modules(work.assignment, work.notebook, result, paths),
-            *doubts.newer_python(saved, result),
-            *doubts.empty_tests(work.assignment),
+            *holds.own_modules(work.assignment, work.notebook, result, paths),
+            *holds.newer_python(saved, result),
+            *holds.empty_tests(work.assignment),
         ]
         result = replace(result, doubts=tuple(map(printable, reasons)))
         self._copy_to_submitted(file)

@@ -11,8 +11,7 @@ from itertools import permutations
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from mlnotes.grading import CONFIG
-from mlnotes.grading.classroom import SETTINGS, open_classroom
+from mlnotes.grading.classroom import open_classroom
 from mlnotes.grading.collect.archive import list_entries
 from mlnotes.grading.collect.intake import take_in
 from mlnotes.grading.record import ledger

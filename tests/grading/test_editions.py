@@ -62,9 +62,10 @@ def test_lessons_of_another_edition_are_not_validated_cell_by_cell(new_course, m
         for path in course.root.glob("source/*/*.ipynb"):
             path.write_bytes(path.read_bytes() + b"\n")
     calls = []
+    monkeypatch.setattr(Validator, "passed", set())
     monkeypatch.setattr(BaseMetadataValidator, "validate_cell", lambda *call: calls.append(call))
     other = Classroom(course.root).assignments
-    assert 0 < len(calls) < sum(len(each.edition.cells) for each in other.values()) / 5
+    assert 0 < len(calls) < len(other)
     assert {key: each.stamp for key, each in other.items()} == {
         key: each.stamp for key, each in shipped.assignments.items()
     }

@@ -16,7 +16,7 @@ from mlnotes.grading.export.totals import by_lesson
 from mlnotes.grading.record.ledger import Student, SubmittedFile
 from mlnotes.grading.record.rows import GradeRow
 from mlnotes.grading.tables import number, read_table, to_csv
-from tests.grading.classes import LESSON, Course, blank, read_csv, sitting, solved
+from tests.grading.classes import LESSON, blank, read_csv, sitting, solved
 
 CANVAS = [
     ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Exam (41)", "Essay (42)", "Final"],

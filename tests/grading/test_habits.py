@@ -16,8 +16,8 @@ from tests.grading.habits import EARNED, HELD, LOST
 
 
 @pytest.fixture(scope="module")
-def graded(make_course):
-    course = make_course()
+def graded(tmp_path_factory):
+    course = Course(tmp_path_factory.mktemp("habits") / "class")
     notebooks = EARNED | {name: case[0] for name, case in (HELD | LOST).items()}
     files = {f"{name}/{FILE}": notebook for name, notebook in notebooks.items()}
     return course, course.grade(files, "--timeout", "6")
@@ -103,12 +103,14 @@ def edited(seed):
 
 def undrawn(notebook):
     """The notebook with `print` for each figure. Some edits make them all run, which is slow."""
-    return re.sub(rb"\bplot\.\w+\(", b"print(", as_bytes(notebook))
+    text = as_bytes(notebook).replace(b"from mlnotes.plots import descent as plot", b"")
+    return re.sub(rb"\bplot\.\w+\(", b"print(", text)
 
 
 def test_after_random_edits_check_and_grade_agree_or_the_row_is_held(
-    course, tmp_path, monkeypatch, capsys
+    new_course, tmp_path, monkeypatch, capsys
 ):
+    course = new_course.with_lessons()
     monkeypatch.setattr(check, "editions", lambda: {LESSON: read_notebook(undrawn(blank()))})
     written(course.root / "source" / LESSON, {FILE: undrawn((SOLUTIONS / FILE).read_bytes())})
     cases = {f"s{seed}": edited(seed) for seed in range(60)}

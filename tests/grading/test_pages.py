@@ -15,7 +15,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from PIL import Image
 
 from mlnotes.cli import main
-from tests.grading.classes import Course, cell, exam, graded_cell, sitting, written
+from tests.grading.classes import cell, exam, graded_cell, sitting, written
 
 SCHEME = "\n=== BEGIN MARK SCHEME ===\n## Classified\n=== END MARK SCHEME ==="
 DRAW = """import matplotlib.pyplot as plt, pandas as pd

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from mlnotes.grading import CONFIG, grader
+from mlnotes.grading import grader
 from mlnotes.grading.assignments import digest
-from mlnotes.grading.classroom import SETTINGS
 from mlnotes.grading.record import ledger
 from mlnotes.grading.running import pool
 from tests.grading.classes import as_bytes, exam, sitting, solved, written

@@ -3,8 +3,6 @@
 import pytest
 from nbformat import v4
 
-from mlnotes.grading import CONFIG
-from mlnotes.grading.classroom import SETTINGS
 from mlnotes.grading.formgrader.buttons import (
     autograde,
     generate,

@@ -53,7 +53,7 @@ def take_in(
     lessons = sorted({*(a.lesson for a in classroom.assignments.values()), *lesson_names()})
     finder = AssignmentFinder(classroom, lesson and lesson_called(lesson, lessons))
     known = KnownNames(
-        [name for key in classroom.assignments for name in key.split("/")],
+        [*lessons, *(assignment.notebook for assignment in classroom.assignments.values())],
         ledger.students(db),
         {who: [f.name for f in files if not lms_order(f)] for who, files in earlier.items()},
     )

@@ -18,7 +18,7 @@ from mlnotes.grading.wording import printable
 class KnownNames:
     """The names that a course has on record, which help to make sense of a new batch."""
 
-    lessons: Collection[str]  # of its assignments and their notebooks
+    lessons: Collection[str]  # of its assignments and their notebooks, and of mlnotes' lessons
     students: Mapping[str, Student]  # by account
     files: Mapping[str, Collection[str]]  # of those that came without an LMS, by account
 

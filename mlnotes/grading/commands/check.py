@@ -6,11 +6,11 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.course.folder import editions, lesson_of, meant_by, notebooks_in
 from mlnotes.course.lessons import CourseError
 from mlnotes.course.reading import Unreadable, read_file
 from mlnotes.course.rebuild import rebuild
+from mlnotes.grading.assignments import grade_id, has_points, is_test
 from mlnotes.grading.running.jobs import CellResult, Job, Limits, Result
 from mlnotes.grading.running.pool import run_all
 
@@ -91,11 +91,8 @@ def jobs(reports: Mapping[str, NotebookReport], named: set[Path]) -> Iterator[Jo
 
 
 def marked_by_a_person(notebook: NotebookNode) -> dict[str, float]:
-    return {
-        marks["grade_id"]: marks["points"]
-        for marks in map(nbgrader_metadata, notebook.cells)
-        if marks.get("task") or (marks.get("grade") and marks.get("solution"))
-    }
+    cells = (cell for cell in notebook.cells if has_points(cell) and not is_test(cell))
+    return {grade_id(cell): cell.metadata.nbgrader.points for cell in cells}
 
 
 def report_lines(report: NotebookReport) -> Iterator[str]:
