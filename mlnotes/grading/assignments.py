@@ -115,7 +115,7 @@ class Submission:
         return above if above >= 0 and has_points(cell) and not is_test(cell) else None
 
 
-def lesson_of(key: str) -> str:
+def lesson_of_key(key: str) -> str:
     return key.partition("/")[0]
 
 

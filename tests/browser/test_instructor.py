@@ -4,7 +4,7 @@ import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
-from tests.grading.classes import Course, cell, exam, read_csv, sitting
+from tests.grading.classes import LESSON, Course, cell, exam, read_csv, sitting
 from tests.grading.test_pages import illustrated, longer, stranded
 
 TAG = '<img src=x onerror="window.ran = true">'
@@ -60,7 +60,7 @@ def test_a_manual_mark_reaches_the_export(page, serve, tmp_path):
 
 @pytest.fixture
 def course(tmp_path):
-    course = Course(tmp_path / "my-class").set_exam(longer(exam()))
+    course = Course(tmp_path / "my-class").with_lessons(LESSON).set_exam(longer(exam()))
     one = illustrated()
     cell(one, "why").source += (
         f'\n\n{TAG} <input class="score" id="drawn"> ![](https://example.org/a.png)'

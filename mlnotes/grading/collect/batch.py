@@ -6,7 +6,7 @@ from functools import cache
 from itertools import permutations
 
 from mlnotes.course.reading import Unreadable, read_file
-from mlnotes.grading.assignments import lesson_of
+from mlnotes.grading.assignments import lesson_of_key
 from mlnotes.grading.collect.identify import AssignmentFinder, Identification, not_quite
 from mlnotes.grading.file_names import copy_number
 from mlnotes.grading.record.attempts import HAS_MORE_ANSWERS, attempts_that_count, is_earlier, order
@@ -40,7 +40,7 @@ def judge_together(
     for each in (each for theirs in batch.values() for each in theirs):
         by_key[each.file.key].append(each)
     for key, incoming in by_key.items():
-        if key and not picked and lesson_of(key) != finder.lesson:
+        if key and not picked and lesson_of_key(key) != finder.lesson:
             _question_lookalikes(key, incoming, earlier, finder)
     worked_on = [keys for theirs in batch.values() if (keys := _keys_with_work(theirs))]
     counts = Counter(key for keys in worked_on for key in keys)
@@ -60,7 +60,7 @@ def judge_together(
             if file.problem and not file.key and not each.found.question:
                 file.key = _likeliest_key(each, usual, earlier[account], finder)
             elif len(theirs) == 1 and usual and file.key not in ("", usual):
-                file.note = f"most of its batch is {lesson_of(usual)}"
+                file.note = f"most of its batch is {lesson_of_key(usual)}"
 
 
 def _keys_with_work(incoming: list[IncomingFile]) -> set[str]:

@@ -12,7 +12,7 @@ from mlnotes.course.cells import nbgrader_metadata
 from mlnotes.course.lessons import lesson_names
 from mlnotes.course.reading import Unreadable, read_file
 from mlnotes.course.recognition import recognize, resemblance
-from mlnotes.grading.assignments import grade_id, lesson_of
+from mlnotes.grading.assignments import grade_id, lesson_of_key
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.collect.versions import Contents, Versions
 from mlnotes.grading.names import words
@@ -34,8 +34,8 @@ class Identification:
 
 def not_quite(key: str, because: str) -> str:
     return (
-        f"it is like {lesson_of(key)}, but {because}. If it is that, grade again with --lesson "
-        f"{lesson_of(key)}; if not, first put its own notebook in source/"
+        f"it is like {lesson_of_key(key)}, but {because}. If it is that, grade again with --lesson "
+        f"{lesson_of_key(key)}; if not, first put its own notebook in source/"
     )
 
 
@@ -53,7 +53,7 @@ class AssignmentFinder:
         One of mlnotes' lessons that the course lacks is added to it.
         """
         work, candidates = Contents(notebook), self._candidates(notebook)
-        told = [key for key in candidates if lesson_of(key) == self.lesson]
+        told = [key for key in candidates if lesson_of_key(key) == self.lesson]
         told = told or [key for key in candidates if key in was]
         alike = [k for k in candidates if k in told or self.versions(k).could_be(work, path)]
         if not alike and (name := recognize(notebook, self._missing_lessons, 0.5)):
@@ -66,7 +66,7 @@ class AssignmentFinder:
         alike = self._unbeaten(work, alike, present=1) or alike
         found = alike if len(alike) == 1 else self._by_name(work, path, alike, told)
         if len(found) > 1:
-            options = " or ".join(dict.fromkeys(f"--lesson {lesson_of(key)}" for key in found))
+            options = " or ".join(dict.fromkeys(f"--lesson {lesson_of_key(key)}" for key in found))
             question = f"it fits {' and '.join(found)} equally well. Grade again with {options}"
             return Identification(question=question)
         if found[0] in self._unusable:

@@ -126,9 +126,8 @@ def score_text(cells: list[CellResult]) -> str:
 
 
 def total_text(reports: list[NotebookReport]) -> str:
-    summary = (
-        f"Total: {score_text([cell for report in reports for cell in report.cells.values()])}."
-    )
+    cells = [cell for report in reports for cell in report.cells.values()]
+    summary = f"Total: {score_text(cells)}."
     if by_hand := sum(points for report in reports for points in report.written.values()):
         summary += f" Another {by_hand:g} are given by a person."
     if unchecked := [report.path.name for report in reports if report.problem]:

@@ -48,10 +48,9 @@ class Titles:
             elif cell.cell_type == "markdown":
                 question = self._question(text, question)
             if has_points(cell):
-                last = (
-                    _unless_generated(id) or subject or question or (last if is_test(cell) else "")
-                )
-                names[id] = last = last or f"Question {len(names) + 1}"
+                found = _unless_generated(id) or subject or question
+                another_test = last if is_test(cell) else ""  # it tests the same answer again
+                names[id] = last = found or another_test or f"Question {len(names) + 1}"
                 question = subject = ""
         times, seen = Counter(names.values()), Counter[str]()
         for id, name in names.items():

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sql
 from nbgrader import api
 
-from mlnotes.grading.assignments import Assignment, lesson_of
+from mlnotes.grading.assignments import Assignment, lesson_of_key
 from mlnotes.grading.classroom import Classroom
 from mlnotes.grading.record import ledger, review
 from mlnotes.grading.record.attempts import attempts_that_count, doubts, order
@@ -41,7 +41,7 @@ class GradeRow:
 
     @property
     def lesson(self) -> str:
-        return lesson_of(self.file.key)
+        return lesson_of_key(self.file.key)
 
     @property
     def final(self) -> bool:
