@@ -187,9 +187,10 @@ def class_numbers(name: str, value: Any) -> Vector:
     return whole_numbers(name, value, 0)
 
 
-def zeros_and_ones(name: str, value: Any) -> Vector:
-    """The value as a vector of integers, if each is 0 or 1."""
-    return whole_numbers(name, value, 0, 1)
+def zeros_and_ones(name: str, value: Any) -> Array:
+    """The value as an array of integers, if each is 0 or 1."""
+    array = numbers(name, value)
+    return whole_numbers(name, array.ravel(), 0, 1).reshape(array.shape)
 
 
 def real(name: str, value: Any) -> float:

@@ -13,7 +13,6 @@ from mlnotes.models.tree import (
     best_split,
     gini_impurity,
     grow_tree,
-    leaves_reached,
     midpoints,
     predict_with_tree,
     regression_stump,
@@ -401,30 +400,24 @@ PREDICT_WITH_TREE = Exercise(
         Mistake(
             "equal_goes_right",
             "A value equal to the threshold goes left. Use <=, not <.",
-            edited(predict_with_tree, leaves_reached=edited(leaves_reached, {"<=": "<"})),
+            edited(predict_with_tree, {"<=": "<"}),
         ),
         Mistake(
             "sides_swapped",
             "The rows go the wrong way. At or below the threshold is left.",
-            edited(predict_with_tree, leaves_reached=edited(leaves_reached, {"<=": ">"})),
+            edited(predict_with_tree, {"<=": ">"}),
         ),
         Mistake(
             "top_feature_throughout",
             "Every question looks at the top question's feature. Take the feature from the node "
             "that you have reached.",
-            edited(
-                predict_with_tree,
-                leaves_reached=edited(leaves_reached, {'node["feature"]': 'tree["feature"]'}),
-            ),
+            edited(predict_with_tree, {'node["feature"]': 'tree["feature"]'}),
         ),
         Mistake(
             "one_question_only",
             "Only one question is asked. Keep stepping down, with while, until the node is a leaf.",
             edited(
-                predict_with_tree,
-                leaves_reached=edited(
-                    leaves_reached, {'"label" in node': '"label" in node or node is not tree'}
-                ),
+                predict_with_tree, {'"label" not in node': '"label" not in node and node is tree'}
             ),
         ),
         Mistake(

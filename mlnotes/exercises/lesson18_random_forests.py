@@ -246,14 +246,14 @@ OUT_OF_BAG_ERROR = Exercise(
             "An email that every tree saw is being called ham. Leave it out altogether.",
             edited(
                 out_of_bag_error,
-                {"len(jury) > 0": "True", "forest_vote(jury)": "(jury.sum() > len(jury) / 2)"},
+                {"len(jury) > 0": "True", "mean() > 0.5": "sum() > len(jury) / 2"},
             ),
         ),
         Mistake(
             "half_of_all_trees",
             "Spam needs more than half of the jury, but here it needs more than half of all the "
             "trees.",
-            edited(out_of_bag_error, {"forest_vote(jury)": "(jury.sum() > len(votes) / 2)"}),
+            edited(out_of_bag_error, {"mean() > 0.5": "sum() > len(votes) / 2"}),
         ),
         Mistake(
             "count_for_share",
@@ -268,7 +268,7 @@ OUT_OF_BAG_ERROR = Exercise(
         Mistake(
             "tie_is_spam",
             "A tie has gone to spam. It takes more than half of the votes.",
-            edited(out_of_bag_error, forest_vote=lambda jury: jury.mean() >= 0.5),
+            edited(out_of_bag_error, {"> 0.5": ">= 0.5"}),
         ),
         Mistake(
             "accuracy",

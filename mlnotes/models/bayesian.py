@@ -20,14 +20,14 @@ from mlnotes.models.base import checks_new_rows
 from mlnotes.models.linear import LinearModel
 
 
-@expects(a=positive, b=positive, outcomes=zeros_and_ones)
+@expects(a=positive, b=positive, outcomes=("m", zeros_and_ones))
 def beta_update(a: float, b: float, outcomes: Vector) -> tuple[float, float]:
     """The Beta(a, b) belief about a chance, after these outcomes: ones add to a, zeros to b."""
     ones = int(np.sum(outcomes))
     return a + ones, b + len(outcomes) - ones
 
 
-@expects(a=positive, b=positive, outcomes=zeros_and_ones)
+@expects(a=positive, b=positive, outcomes=("m", zeros_and_ones))
 def chance_of_next(a: float, b: float, outcomes: Vector) -> float:
     """The chance that the next outcome is 1: the mean of the updated belief."""
     a, b = beta_update(a, b, outcomes)

@@ -1,28 +1,30 @@
 """Lesson 19: a sum of small trees, each fitted to what the sum so far still misses."""
 
-import warnings
 from collections.abc import Callable, Iterator
-from typing import Any, Self, TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
-from scipy.special import log_softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.validation import check_is_fitted
 
 from mlnotes.arrays import Array, Matrix, Vector, at_least, expects, positive, real
 from mlnotes.features import one_hot
 from mlnotes.losses import softmax
 from mlnotes.models.base import (
-    Model,
     ProbabilisticClassifier,
     Regressor,
     checks_new_rows,
     checks_training_data,
 )
+from mlnotes.models.fast_tree import FastTree
 from mlnotes.models.progress import progress
-from mlnotes.models.tree import DecisionTreeRegressor, MaxFeatures, as_shares, leaves_reached
+from mlnotes.models.tree import TreeModel, importances
+from mlnotes.models.tree_support import (
+    BOOSTING_RULES,
+    cross_entropy,
+    keeps_settings,
+    warn_if_diverging,
+)
 
-Predict: TypeAlias = Callable[[Matrix], Vector]
+Predict: TypeAlias = Callable[[Matrix], Vector]  # a function that takes X and gives predictions
 
 
 @expects(slots="m", y="m", new_slots="p")
@@ -68,76 +70,19 @@ def pseudo_residuals(y: Vector, predictions: Vector, cap: float) -> Vector:
     return np.clip(y - predictions, -cap, cap)
 
 
-def share_of_rows(name: str, value: Any) -> float:
-    """The rule for a number above 0 and up to 1."""
-    if positive(name, value) > 1:
-        raise ValueError(f"{name} is a share of the rows, so at most 1.0, not {value!r}.")
-    return float(value)
+@keeps_settings
+class GradientBoosting(TreeModel):
+    """What both boosted models share. `start_` is F before the first round."""
 
-
-class GradientBoosting(Model):
-    """What both boosted models share: `n_estimators` rounds, at a rate α of `learning_rate`.
-
-    Each round learns from a share `subsample` of the rows, drawn by chance from `seed`. The other
-    settings are `DecisionTree`'s. `start_` is F before round 1, `trees_[k]` lists the trees of
-    round k + 1, and `train_score_[k]` is the mean loss on all the training rows after it.
-    """
-
-    trees_: list[list[DecisionTreeRegressor]]
-    rules = DecisionTreeRegressor.rules | {
-        "n_estimators": at_least(1),
-        "learning_rate": positive,
-        "subsample": share_of_rows,
-    }
-
-    def __init__(
-        self,
-        *,
-        n_estimators: int = 100,
-        learning_rate: float = 0.1,
-        subsample: float = 1.0,
-        max_depth: int | None = 3,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_features: MaxFeatures = None,
-        seed: int | None = 0,
-    ) -> None:
-        self.n_estimators, self.learning_rate = n_estimators, learning_rate
-        self.max_depth, self.max_features, self.subsample = max_depth, max_features, subsample
-        self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
-        self.seed = seed
+    rules = BOOSTING_RULES
+    n_estimators: int = 100  # how many rounds
+    learning_rate: float = 0.1  # α
+    subsample: float = 1.0  # the share of the rows that each round learns from
+    max_depth: int | None = 3
 
     def _draw_rows(self, m: int, rng: np.random.Generator) -> Vector:
-        """The numbers of the rows that one round learns from."""
-        return np.sort(rng.permutation(m)[: max(1, int(self.subsample * m))])
-
-    def _new_tree(self, rng: np.random.Generator) -> DecisionTreeRegressor:
-        return DecisionTreeRegressor(
-            max_depth=self.max_depth,
-            min_samples_split=self.min_samples_split,
-            min_samples_leaf=self.min_samples_leaf,
-            max_features=self.max_features,
-            seed=int(rng.integers(2**32)),
-        )
-
-    def _record(self, losses: list[float]) -> None:
-        """Keep the losses so far, from before round 1 on, and speak up if they have grown."""
-        self.train_score_ = np.array(losses[1:])
-        message = (
-            f"Boosting diverged: the training loss rose from {losses[0]:.3g} to {losses[-1]:.3g}. "
-            f"Try a learning_rate below {self.learning_rate:g}."
-        )
-        if losses[-1] > 1e100 * losses[0]:  # stop before the numbers overflow
-            raise ValueError(message)
-        if losses[-1] > 1.001 * losses[0] and len(self.train_score_) == self.n_estimators:
-            warnings.warn(message, ConvergenceWarning, stacklevel=5)
-
-    @property
-    def feature_importances_(self) -> Vector:
-        """Each feature's share of the squared residuals that the trees removed."""
-        check_is_fitted(self)
-        gains = [tree.gain_by_feature() for trees in self.trees_ for tree in trees]
-        return as_shares(np.sum(gains, axis=0))
+        """The numbers of the rows that one round learns from: at least one, and none twice."""
+        return rng.choice(m, max(1, int(self.subsample * m)), replace=False)
 
 
 class GradientBoostingRegressor(GradientBoosting, Regressor):
@@ -146,68 +91,62 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         rng = np.random.default_rng(self.seed)
+        grower = self._grower(X, "squared_error", rng if self.max_features else None)
         self.start_ = y.mean()
-        self.trees_ = []
+        self.trees_: list[FastTree] = []
 
         def fit_and_keep(X: Matrix, residuals: Vector) -> Predict:
-            rows = self._draw_rows(len(X), rng)
-            tree = self._new_tree(rng).fit(X[rows], residuals[rows])
-            self.trees_.append([tree])
-            return tree.predict
+            self.trees_.append(grower.grow(residuals, self._draw_rows(len(X), rng)))
+            return self.trees_[-1].predict
 
         predictions = np.full(len(y), self.start_)
         losses = [np.mean((y - predictions) ** 2)]
         for _ in progress(self.n_estimators, "Boosting"):
             predictions = boosting_round(fit_and_keep, X, y, predictions, self.learning_rate)
             losses.append(np.mean((y - predictions) ** 2))
-            self._record(losses)
+            warn_if_diverging(losses, self.n_estimators, self.learning_rate)
+        self.feature_importances_ = importances(self.trees_, X.shape[1])
         return self
 
     @checks_new_rows
     def predict(self, X: Matrix) -> Vector:
         """The predictions after the last round."""
-        return self.start_ + self.learning_rate * sum(tree.predict(X) for [tree] in self.trees_)
+        return self.start_ + self.learning_rate * sum(tree.predict(X) for tree in self.trees_)
 
     @checks_new_rows
     def staged_predict(self, X: Matrix) -> Iterator[Vector]:
-        """The predictions after one round, after two, and so on."""
-        corrections = np.array([tree.predict(X) for [tree] in self.trees_])
+        """The predictions after one round, after two, and so on, for a `for` loop to go through."""
+        corrections = np.array([tree.predict(X) for tree in self.trees_])
         return iter(staged_predictions(self.start_, corrections, self.learning_rate))
 
 
 class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
-    """Boosts a score for each class, whose softmax is the probabilities: the cross-entropy loss."""
+    """Boosts a score for each class. `trees_[r][c]` is the tree of round r for class c."""
 
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         rng = np.random.default_rng(self.seed)
+        grower = self._grower(X, "squared_error", rng if self.max_features else None)
         self.classes_, y = np.unique(y, return_inverse=True)
-        Y = one_hot(y)
+        Y, k = one_hot(y), len(self.classes_)
         self.start_ = np.log(Y.mean(axis=0))  # the softmax of these is each class's share
-        self.trees_ = []
+        self.trees_: list[list[FastTree]] = []
 
-        scores = np.tile(self.start_, (len(y), 1))
+        scores = np.full(Y.shape, self.start_)
         losses = [cross_entropy(Y, scores)]
         for _ in progress(self.n_estimators, "Boosting"):
-            rows = self._draw_rows(len(X), rng)
-            each_class = zip(Y[rows].T, softmax(scores[rows]).T)
-            trees = [self._fit_tree(X[rows], in_class, p, rng) for in_class, p in each_class]
+            rows, p = self._draw_rows(len(X), rng), softmax(scores)
+            residuals, curvatures = Y - p, p * (1 - p)
+            trees = [grower.grow(residuals[:, c], rows) for c in range(k)]
+            for c, tree in enumerate(trees):
+                take_newton_steps(tree, X[rows], residuals[rows, c], curvatures[rows, c], k)
             self.trees_.append(trees)
             scores = scores + self.learning_rate * correction(trees, X)
             losses.append(cross_entropy(Y, scores))
-            self._record(losses)
+            warn_if_diverging(losses, self.n_estimators, self.learning_rate)
+        all_trees = [tree for trees in self.trees_ for tree in trees]
+        self.feature_importances_ = importances(all_trees, X.shape[1])
         return self
-
-    def _fit_tree(
-        self, X: Matrix, in_class: Vector, p: Vector, rng: np.random.Generator
-    ) -> DecisionTreeRegressor:
-        """A tree for one class's pseudo-residuals, with Newton's step in each leaf."""
-        residuals, curvatures, k = in_class - p, p * (1 - p), len(self.classes_)
-        tree = self._new_tree(rng).fit(X, residuals)
-        for leaf, rows in leaves_reached(tree.tree_, X):
-            curvature = curvatures[rows].sum() + 1e-12  # never 0, however sure the model is
-            leaf["label"] = (k - 1) / k * residuals[rows].sum() / curvature
-        return tree
 
     @checks_new_rows
     def predict_proba(self, X: Matrix) -> Matrix:
@@ -216,21 +155,23 @@ class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
         return softmax(self.start_ + self.learning_rate * total)
 
     @checks_new_rows
-    def staged_predict_proba(self, X: Matrix) -> Iterator[Matrix]:
-        """The probabilities after one round, after two, and so on."""
+    def staged_predict(self, X: Matrix) -> Iterator[Vector]:
+        """The label with the highest score after one round, after two, and so on."""
         corrections = np.array([correction(trees, X) for trees in self.trees_])
-        return iter(softmax(staged_predictions(self.start_, corrections, self.learning_rate)))
-
-    def staged_predict(self, X: Any) -> Iterator[Vector]:
-        """The likeliest labels after one round, after two, and so on."""
-        return (self.classes_[p.argmax(axis=1)] for p in self.staged_predict_proba(X))
+        scores = staged_predictions(self.start_, corrections, self.learning_rate)  # (rounds, m, k)
+        return iter(self.classes_[scores.argmax(axis=2)])
 
 
-def cross_entropy(Y: Matrix, scores: Matrix) -> float:
-    """The mean of −log p, where p is the probability of each row's true class. Y is one-hot."""
-    return -np.mean(log_softmax(scores, axis=1)[Y == 1])
+def take_newton_steps(
+    tree: FastTree, X: Matrix, residuals: Vector, curvatures: Vector, k: int
+) -> None:
+    """Change the label of each leaf to Newton's step for the rows of X that reach it."""
+    reached = tree.leaves(X)  # a leaf's number for each row
+    for leaf in np.unique(reached):
+        curvature = curvatures[reached == leaf].sum() + 1e-12  # never 0, however sure the model is
+        tree.label[leaf] = (k - 1) / k * residuals[reached == leaf].sum() / curvature
 
 
-def correction(trees: list[DecisionTreeRegressor], X: Matrix) -> Matrix:
+def correction(trees: list[FastTree], X: Matrix) -> Matrix:
     """One round's correction to the scores: a column for each class, from that class's tree."""
     return np.column_stack([tree.predict(X) for tree in trees])

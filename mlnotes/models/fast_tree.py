@@ -1,38 +1,86 @@
-"""Lesson 17's `grow_tree`, made quick. The tests compare it with the plain functions in tree.py.
+"""Lesson 17's `grow_tree` and `predict_with_tree`, made quick. The tests compare the two ways.
 
-Two things make those slow, and each has a cure:
+Three things make the lesson's functions slow, and each has a cure:
 
 1. `best_split` counts both sides afresh for every threshold. Here a node's rows are sorted by the
-   feature. One side of a threshold is then a slice of them, and a running total sums every slice.
-2. `grow_tree` makes a Python call for every node. Here the tree grows a level at a time, and each
-   numpy call works on all the nodes of the level.
+   feature, so that one running total gives the left side of every threshold.
+2. It sorts the same floats again in every node. Here each column is sorted once. From then on a
+   value is known by its place in that order, and whole numbers sort much faster.
+3. There is a Python step for every node. Here each numpy call works on a whole level of the tree.
+
+A column with few different values, such as a one-hot column or a count of words, need not be sorted
+at all: it is quicker to tally the rows that have each value.
 
 One search serves both kinds of tree. A one-hot column whose mean is p has a variance of p(1 − p),
 and over the classes these add up to 1 − Σp². So the Gini impurity is a squared error too.
 
-Start with `Grower.grow`, near the end. The classes before it are its steps, in order.
+Start with `Grower.grow`, near the end.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import xlogy
 
 from mlnotes.arrays import Array, Matrix, Vector
 
-Node: TypeAlias = dict[str, Any]  # a leaf has a "label"; a question has a "left" and a "right"
+LEAF = -1  # what a leaf has in place of a feature
+BLOCK = 2**16  # about how many values are searched at a time, so that memory stays small
+TIE = 1e-9  # two splits are tied if their gains differ by less than this
 
-BLOCK = 2**16  # about how many values are sorted at a time, so that memory stays small
-TIE = 1e-9  # two gains are tied if they differ by less than this share of the node's squared error
+
+@dataclass(repr=False, eq=False)
+class FastTree:
+    """A tree whose nodes are numbered from 0 at the top. Each array has an entry for each node."""
+
+    depth: int
+    feature: Vector
+    threshold: Vector
+    children: Matrix  # (nodes, 2): the numbers of its left child and its right child
+    weighted_gain: Vector  # the gain of its question times its number of rows
+    label: Array  # the mean of its rows' targets
+
+    def leaves(self, X: Matrix) -> Vector:
+        """The number of the leaf that each row of X reaches. The rows go down together."""
+        reached, rows = np.zeros(len(X), dtype=int), np.arange(len(X))
+        for _ in range(self.depth):
+            rows = rows[self.feature[reached[rows]] != LEAF]
+            node = reached[rows]
+            goes_right = X[rows, self.feature[node]] > self.threshold[node]
+            reached[rows] = self.children.take(2 * node + goes_right)
+        return reached
+
+    def predict(self, X: Matrix) -> Array:
+        """The label of the leaf that each row of X reaches."""
+        return self.label.take(self.leaves(X), axis=0)
+
+    def count_leaves(self) -> int:
+        return int(np.sum(self.feature == LEAF))
+
+    def gain_by_feature(self, n: int) -> Vector:
+        """For each of the n features, the sum of the weighted gains of the questions about it."""
+        asks = self.feature != LEAF
+        return np.bincount(self.feature[asks], self.weighted_gain[asks], minlength=n)
+
+    def as_dictionaries(self) -> dict[str, Any]:
+        """The same tree in the form that `grow_tree` gives."""
+        nodes: list[dict[str, Any]] = [{} for _ in self.feature]
+        for i, node in enumerate(nodes):
+            if self.feature[i] == LEAF:
+                node["label"] = self.label[i].tolist()
+            else:
+                node["feature"], node["threshold"] = int(self.feature[i]), float(self.threshold[i])
+                node["left"], node["right"] = (nodes[child] for child in self.children[i])
+        return nodes[0]
 
 
 class Groups:
     """Groups that lie end to end in one array. With sizes [2, 3], the second starts at entry 2."""
 
     def __init__(self, sizes: Vector) -> None:
-        self.sizes, self.ends = sizes, sizes.cumsum()
-        self.starts = self.ends - sizes
+        self.sizes, self.starts = sizes, sizes.cumsum() - sizes
 
     def repeat(self, of_each_group: Array) -> Array:
         """Each group's value, once for each of its entries: [7, 9] becomes [7, 7, 9, 9, 9]."""
@@ -42,135 +90,200 @@ class Groups:
         """Each group's sum: [1, 2, 3, 4, 5] becomes [3, 12]."""
         return np.add.reduceat(of_each_entry, self.starts, axis=-1)
 
+    def owners(self) -> Vector:
+        """The number of each entry's group: [0, 0, 1, 1, 1]."""
+        return self.repeat(np.arange(len(self.sizes)))
 
-class Level(Groups):
-    """The nodes at one depth. Each is a group of `rows`, which are row numbers of X.
+
+class Nodes(Groups):
+    """Some nodes of a level. Each is a group of `rows`, which are row numbers of X."""
+
+    def __init__(self, rows: Vector, sizes: Vector) -> None:
+        super().__init__(sizes)
+        self.rows = rows
+
+    def only(self, wanted: Vector) -> "Nodes":
+        return Nodes(self.rows[self.repeat(wanted)], self.sizes[wanted])
+
+    def have_different_rows(self, X: Matrix) -> Vector:
+        """For each node, whether any question at all could tell its rows apart."""
+        first = self.repeat(self.rows[self.starts])
+        return self.total((X[self.rows] != X[first]).any(axis=1)) > 0
+
+
+class Level(Nodes):
+    """All the nodes at one depth: how mixed each is, and the best split found for it so far.
 
     Y has the targets, with a column for each row of X. It is (1, m), or one-hot (classes, m).
     """
 
     def __init__(self, Y: Matrix, rows: Vector, sizes: Vector) -> None:
-        super().__init__(sizes)
-        self.Y, self.rows, self.targets = Y, rows, Y.take(rows, axis=1)
-
+        super().__init__(rows, sizes)
         # Measured from a node's first target, equal targets have errors of exactly 0.
-        first = self.targets.take(self.starts, axis=1)
-        distances = self.targets - self.repeat(first)
+        targets = Y.take(rows, axis=1)
+        first = targets.take(self.starts, axis=1)
+        distances = targets - self.repeat(first)
         mean_distance = self.total(distances) / sizes
-        self.means = first + mean_distance
         errors = distances - self.repeat(mean_distance)
-        self.squared_error = self.total(np.sum(errors**2, axis=0))
+        self.Y, self.means = Y, first + mean_distance
+        self.squared_error = self.total((errors**2).sum(axis=0))
 
         # The nodes will share one running total. Scaling each to a squared error of 1 keeps a node
         # with huge errors from rounding away the errors of the next.
         self.mixed = self.squared_error > 0
-        self.errors = errors / self.repeat(np.where(self.mixed, np.sqrt(self.squared_error), 1))
+        errors /= self.repeat(np.where(self.mixed, np.sqrt(self.squared_error), 1))
+        self.errors = np.empty_like(Y)  # laid out like Y, so that a row's number finds its error
+        for by_number, in_level_order in zip(self.errors, errors):
+            by_number[rows] = in_level_order
 
-    def children(self, X: Matrix, best: "BestSplits") -> "Level":
+        self.feature = np.full(len(sizes), LEAF)
+        self.threshold, self.gain = np.zeros(len(sizes)), np.full(len(sizes), -1.0)
+
+    def keep_best(self, waiting: Vector, splits: "Splits", gain: Matrix) -> None:
+        """Give each waiting node the best of these splits, if that beats the one that it has."""
+        groups, width = splits.groups, gain.shape[1]
+        highest = np.maximum.reduceat(gain.max(axis=0), groups.starts)
+        improved = highest > self.gain[waiting] + TIE
+        winners = np.flatnonzero(gain >= groups.repeat(np.where(improved, highest - TIE, np.inf)))
+        first_winner = np.full(len(highest), gain.size)
+        np.minimum.at(first_winner, groups.owners()[winners % width], winners)
+
+        best, node = first_winner[improved], np.flatnonzero(waiting)[improved]
+        below, above = splits.values.take(best), splits.values.take(best + 1)
+        halfway = below / 2 + above / 2  # between neighbouring floats, this may round up
+        self.threshold[node] = np.where(halfway < above, halfway, below)
+        self.feature[node] = splits.features[best // width, improved]
+        self.gain[node] = gain.take(best)
+
+    def children(self, X: Matrix) -> "Level":
         """The next level: the left side of each node that splits, then the right side of each."""
-        goes_left = X[self.rows, self.repeat(best.feature)] <= self.repeat(best.threshold)
-        sides = np.array([goes_left, ~goes_left]) & self.repeat(best.found)
-        rows = np.concatenate([self.rows[side] for side in sides])
-        return Level(self.Y, rows, self.total(sides)[:, best.found].ravel())
+        asks = self.feature != LEAF
+        goes_left = X[self.rows, self.repeat(self.feature)] <= self.repeat(self.threshold)
+        sides = np.array([goes_left, ~goes_left]) & self.repeat(asks)
+        rows = np.concatenate([self.rows.compress(side) for side in sides])
+        return Level(self.Y, rows, self.total(sides)[:, asks].ravel())
 
 
-class Candidates(Groups):
-    """The splits that a level's `waiting` nodes could make, each on its column of `offered`.
+class Columns:
+    """What sorting tells us about the columns of X. A table here has a row for each feature."""
 
-    A group is the sorted values of one feature in one node. Each value stands for a split: it goes
-    right, and so does the rest of its group. Each attribute set here has an entry a split.
+    def __init__(self, X: Matrix) -> None:
+        self.m, order = len(X), X.T.argsort(axis=1)
+        values = np.take_along_axis(X.T, order, axis=1)
+
+        # A place is an index into all the sorted columns, laid end to end. X[i, j] has place[j, i].
+        self.row_at, self.value_at = order.ravel(), values.ravel()
+        self.place = np.empty(order.shape, dtype=int)
+        np.put_along_axis(self.place, order, np.arange(X.size).reshape(order.shape), axis=1)
+
+        # A value's rank is how many different values of its column are below it.
+        is_new = np.ones(order.shape, dtype=bool)
+        is_new[:, 1:] = values[:, 1:] > values[:, :-1]
+        ranks = is_new.cumsum(axis=1) - 1
+        self.rank, self.median_rank = ranks.take(self.place), ranks[:, self.m // 2].copy()
+        self.off_median = self.rank != self.median_rank[:, None]
+        self.different_values, self.different = values[is_new], Groups(is_new.sum(axis=1))
+
+
+class SortedSplits:
+    """The splits that some nodes could make. `features` has a column of features for each node.
+
+    `values` has a row for each row of `features`. In that row each node has one of the `groups`,
+    which holds its values in rising order. Each value stands for the split just after it, which
+    sends `m_left` rows left.
     """
 
-    def __init__(self, X: Matrix, level: Level, waiting: Vector, offered: Matrix) -> None:
-        nodes, places = Groups(level.sizes[waiting]), np.flatnonzero(level.repeat(waiting))
-        values = X[level.rows[places], nodes.repeat(offered)]  # (features, rows)
+    def __init__(self, columns: Columns, nodes: Nodes, features: Matrix) -> None:
+        places = columns.place.take(nodes.repeat(features * columns.m) + nodes.rows)
+        # Lifting each node's places above those of the node before lets one sort serve them all.
+        lift = nodes.owners() * columns.place.size
+        places += lift
+        places.sort(axis=1)
+        places -= lift
+        self.nodes, self.groups, self.features = nodes, nodes, features
+        self.rows, self.values = columns.row_at.take(places), columns.value_at.take(places)
+        self.m_left = np.arange(1, len(nodes.rows) + 1) - nodes.repeat(nodes.starts)
 
-        # A group's lowest value goes left whatever the threshold, so those rows are left out.
-        # In a one-hot column or a count of words, that is nearly all of them.
-        lowest = np.minimum.reduceat(values, nodes.starts, axis=1)
-        kept = np.flatnonzero(values > nodes.repeat(lowest))
-
-        # Sort by value, then by group: a stable sort leaves each group's values in order.
-        # numpy sorts whole numbers fastest in the smallest type that holds them.
-        numbers = np.arange(offered.size, dtype=np.min_scalar_type(offered.size))
-        by_value = kept[values.take(kept).argsort()]
-        group = nodes.repeat(numbers.reshape(offered.shape)).take(by_value)
-        order = by_value[group.argsort(kind="stable")]
-
-        sizes = np.bincount(group, minlength=offered.size).reshape(offered.shape)
-        i, j = sizes.nonzero()  # the groups that have any split: feature i of waiting node j
-        super().__init__(sizes[i, j])
-        self.feature = self.repeat(offered[i, j])
-        self.node = self.repeat(np.flatnonzero(waiting)[j])
-        self.place = places[order - self.repeat(i * len(places))]  # in level.rows
-        self.m_right = self.repeat(self.ends) - np.arange(len(order))
-        self.m_left = self.repeat(nodes.sizes[j]) - self.m_right
-
-        # The threshold lies between a value and the one before it, or else the group's lowest.
-        self.above = values.take(order)
-        self.below = np.roll(self.above, 1)
-        self.below[self.starts] = lowest[i, j]
-
-    def total_on_right(self, of_each_row: Vector) -> Vector:
-        """For each split, the sum over the rows that go right."""
-        running = np.zeros(len(self.place) + 1)
-        of_each_row[self.place].cumsum(out=running[1:])
-        return self.repeat(running[self.ends]) - running[:-1]
+    def total_on_left(self, of_each_row: Vector) -> Matrix:
+        """For each split, the sum over the rows that go left."""
+        running = of_each_row.take(self.rows).cumsum(axis=1)
+        up_to_node_end = running[0, self.nodes.starts[1:] - 1]  # the same for every feature
+        running -= self.nodes.repeat(np.append(0, up_to_node_end))
+        return running
 
 
-def squared_error_removed(level: Level, splits: Candidates) -> Vector:
-    """How much each split lowers its node's squared error.
+class TalliedSplits:
+    """The same as `SortedSplits`, but a group has one bin for each of the `bins` lowest ranks.
 
-    A node's errors add up to 0. So if those on the right add up to s, those on the left add up to
+    Rows that have their column's median are never visited: their bin gets what the others leave of
+    the node's total. In a column that is mostly one value, that skips nearly every row.
+    """
+
+    def __init__(self, columns: Columns, nodes: Nodes, features: Matrix, bins: int) -> None:
+        self.nodes, self.features, self.shape = nodes, features, (*features.shape, bins)
+        self.groups = Groups(np.full(len(nodes.sizes), bins))
+        cells = nodes.repeat(features * columns.m) + nodes.rows
+        visited = np.flatnonzero(columns.off_median.take(cells))
+        line, entry = np.divmod(visited, len(nodes.rows))
+        first_bin = np.arange(features.size).reshape(features.shape) * bins
+        self.rows = nodes.rows[entry]
+        self.bin = first_bin[line, nodes.owners()[entry]] + columns.rank.take(cells.take(visited))
+        self.median_bin = first_bin + columns.median_rank[features]
+
+        # An empty bin takes the value of the next full one, so that it stands for no split.
+        counts = self.tally(np.ones(columns.m))
+        index = columns.different.starts[features][:, :, None] + np.arange(bins)
+        values = np.where(counts > 0, columns.different_values.take(index, mode="clip"), np.inf)
+        values = np.minimum.accumulate(values[:, :, ::-1], axis=2)[:, :, ::-1]
+        self.values = values.reshape(len(features), -1)
+        self.m_left = counts.cumsum(axis=2).reshape(self.values.shape).astype(int)
+
+    def tally(self, of_each_row: Vector) -> Array:
+        """The sum over the rows in each bin: (features, nodes, bins)."""
+        sums = np.bincount(self.bin, of_each_row[self.rows], math.prod(self.shape))
+        sums = sums.astype(float).reshape(self.shape)  # bincount gives integers if it has no rows
+        sums.put(self.median_bin, self.nodes.total(of_each_row[self.nodes.rows]) - sums.sum(axis=2))
+        return sums
+
+    def total_on_left(self, of_each_row: Vector) -> Matrix:
+        """For each split, the sum over the rows that go left."""
+        return self.tally(of_each_row).cumsum(axis=2).reshape(self.values.shape)
+
+
+Splits: TypeAlias = SortedSplits | TalliedSplits
+
+
+def squared_error_removed(level: Level, splits: Splits, m_right: Array) -> Matrix:
+    """The share of its node's squared error that each split removes.
+
+    A node's errors add up to 0. So if those on the left add up to s, those on the right add up to
     −s, and giving each side its own mean removes s² / m_left + s² / m_right.
     """
-    s_squared = sum(splits.total_on_right(errors) ** 2 for errors in level.errors)
-    share_removed = s_squared / splits.m_left + s_squared / splits.m_right
-    return share_removed * level.squared_error[splits.node]
+    s_squared = sum(splits.total_on_left(errors) ** 2 for errors in level.errors)
+    return s_squared * (1 / splits.m_left.clip(min=1) + 1 / m_right.clip(min=1))
 
 
-def entropy_removed(level: Level, splits: Candidates) -> Vector:
-    """How much each split lowers its node's entropy, −Σ p log₂ p, times the node's rows."""
-    m, m_left, m_right = level.sizes[splits.node], splits.m_left, splits.m_right
-    removed = np.zeros(len(m))
-    for in_class in level.targets:
-        count, right = level.total(in_class)[splits.node], splits.total_on_right(in_class)
-        after = m_left * entr((count - right) / m_left) + m_right * entr(right / m_right)
-        removed += m * entr(count / m) - after  # entr(p) is −p ln p
-    return removed / np.log(2)
+def entropy_removed(level: Level, splits: Splits, m_right: Array) -> Matrix:
+    """How much each split lowers its node's entropy, −Σ p log₂ p.
 
-
-class BestSplits:
-    """The best split so far of each node in a level. `found` says which nodes have one."""
-
-    def __init__(self, level: Level) -> None:
-        self.tie = TIE * level.squared_error
-        self.found = np.zeros(len(level.sizes), dtype=bool)
-        self.feature = np.zeros(len(level.sizes), dtype=int)
-        self.threshold = np.zeros(len(level.sizes))
-        self.gain = np.full(len(level.sizes), -np.inf)
-
-    def consider(self, splits: Candidates, gain: Vector) -> None:
-        """Keep each node's split of highest gain. Of tied ones, the first to be seen wins."""
-        highest, node = self.gain.copy(), splits.node
-        np.maximum.at(highest, node, gain)
-        enough = highest - self.tie  # a gain this high is tied for first place
-        enough[self.gain >= enough] = np.inf  # these nodes keep the split that they have
-        winners = np.flatnonzero(gain >= enough[node])
-        improved, first = np.unique(node[winners], return_index=True)  # each node's first winner
-        best = winners[first]
-
-        below, above = splits.below[best], splits.above[best]
-        halfway = below / 2 + above / 2  # between neighbouring floats, this may round up
-        self.threshold[improved] = np.where(halfway < above, halfway, below)
-        self.feature[improved], self.gain[improved] = splits.feature[best], gain[best]
-        self.found[improved] = True
+    With f(c) = c log₂ c, the entropy of m rows is (f(m) − Σ f(the rows in each class)) / m.
+    """
+    nodes, m = splits.nodes, splits.m_left + m_right
+    c = np.arange(nodes.sizes.max() + 1)
+    f = xlogy(c, c) / np.log(2)  # a table, since looking up is quicker than a logarithm
+    removed = f[m] - f[splits.m_left] - f[m_right]
+    for in_class in level.Y:
+        both = splits.groups.repeat(nodes.total(in_class[nodes.rows]).astype(int))
+        left = splits.total_on_left(in_class).astype(int)
+        removed = removed + (f.take(left) + f.take(both - left) - f.take(both))
+    return removed / m
 
 
 @dataclass
 class Grower:
-    """The settings by which a tree grows. `DecisionTree` says what they mean."""
+    """Grows any number of trees on rows of X. `TreeModel` says what the settings mean."""
 
+    X: Matrix
     criterion: str
     max_depth: int | None
     min_samples_split: int
@@ -178,59 +291,61 @@ class Grower:
     max_features: int
     rng: np.random.Generator | None  # shuffles each node's features; None leaves them in order
 
-    def grow(self, X: Matrix, y: Array) -> list[list[Node]]:
-        """The tree's nodes, in a list for each level, the deepest first. y is (m,), or one-hot."""
-        X = np.asfortranarray(X)  # stored column by column, as the search reads it
-        level = Level(np.atleast_2d(y.T).copy(), np.arange(len(X)), np.array([len(X)]))
-        searched: list[tuple[BestSplits, Array]] = []
-        while True:
-            best = self.best_splits(X, level, depth=len(searched))
-            labels = level.means.T if y.ndim == 2 else level.means[0]
-            searched.append((best, labels[~best.found]))
-            if not best.found.any():
-                return as_dictionaries(searched)
-            level = level.children(X, best)
+    def __post_init__(self) -> None:
+        self.columns = Columns(self.X)
 
-    def best_splits(self, X: Matrix, level: Level, depth: int) -> BestSplits:
-        """The best split of each node that is allowed one."""
-        best = BestSplits(level)
-        if depth == self.max_depth:
-            return best
+    def grow(self, targets: Array, rows: Vector) -> FastTree:
+        """The tree for X[rows] and targets[rows]. The targets are (m,), or one-hot (m, classes)."""
+        Y = np.array(targets.T, dtype=float, order="C", ndmin=2)
+        level, numbered = Level(Y, rows, np.array([len(rows)])), 0
+        levels: list[tuple[Array, ...]] = []
+        while True:
+            if len(levels) != self.max_depth:
+                self.find_splits(level)
+            asks = level.feature != LEAF
+            numbered += len(asks)
+            left = numbered + asks.cumsum() - 1  # as `Level.children` orders them
+            children = np.array([left, left + asks.sum()]).T
+            weight = level.sizes if self.criterion == "entropy" else level.squared_error
+            gain = weight * level.gain.clip(min=0)
+            label = level.means.T if targets.ndim == 2 else level.means[0]
+            levels.append((level.feature, level.threshold, children, gain, label))
+            if not asks.any():
+                return FastTree(len(levels) - 1, *map(np.concatenate, zip(*levels)))
+            level = level.children(self.X)
+
+    def find_splits(self, level: Level) -> None:
+        """Give each node of the level its best split, if it is allowed one."""
         fewest_rows = max(self.min_samples_split, 2 * self.min_samples_leaf)
         waiting = level.mixed & (level.sizes >= fewest_rows)
-        untried = np.arange(X.shape[1])[:, None].repeat(waiting.sum(), axis=1)  # a column a node
+        untried = np.arange(self.X.shape[1])[:, None].repeat(waiting.sum(), axis=1)  # a column each
         if self.rng is not None:
             untried = self.rng.permuted(untried, axis=0)
 
         while untried.size:  # a node whose features allow no split at all is offered more
             offered, untried = untried[: self.max_features], untried[self.max_features :]
-            step = 1 + BLOCK // level.sizes[waiting].sum()
+            nodes = level.only(waiting)
+            step = 1 + BLOCK // len(nodes.rows)
             for k in range(0, len(offered), step):
-                splits = Candidates(X, level, waiting, offered[k : k + step])
-                best.consider(splits, self.gains(level, splits))
-            untried, waiting = untried[:, ~best.found[waiting]], waiting & ~best.found
-        return best
+                splits = self.splits(nodes, offered[k : k + step])
+                level.keep_best(waiting, splits, self.gains(level, splits))
+            again = waiting & (level.feature == LEAF)
+            if len(untried) and again.any():
+                again[again] = level.only(again).have_different_rows(self.X)
+            untried, waiting = untried[:, again[waiting]], again
 
-    def gains(self, level: Level, splits: Candidates) -> Vector:
-        """Each split's gain times its node's rows, or −∞ if the split cannot be made."""
+    def splits(self, nodes: Nodes, features: Matrix) -> Splits:
+        """The splits on these features: tallied if there are few bins for the rows, else sorted."""
+        bins = self.columns.different.sizes[features].max()
+        if 2 * bins * len(nodes.sizes) <= len(nodes.rows):
+            return TalliedSplits(self.columns, nodes, features, bins)
+        return SortedSplits(self.columns, nodes, features)
+
+    def gains(self, level: Level, splits: Splits) -> Matrix:
+        """Each split's gain, or −1 if the split cannot be made."""
+        m_right = splits.groups.repeat(splits.nodes.sizes) - splits.m_left
         removed = entropy_removed if self.criterion == "entropy" else squared_error_removed
-        large_enough = np.minimum(splits.m_left, splits.m_right) >= self.min_samples_leaf
-        possible = large_enough & (splits.below < splits.above)
-        return np.where(possible, removed(level, splits), -np.inf)
-
-
-def as_dictionaries(searched: list[tuple[BestSplits, Array]]) -> list[list[Node]]:
-    """Each level's splits and leaf labels as the lesson's nodes, built from the bottom up."""
-    levels = []
-    below: list[Node] = []
-    for best, labels in reversed(searched):
-        splits = (each[best.found].tolist() for each in (best.feature, best.threshold, best.gain))
-        lefts, rights = below[: len(below) // 2], below[len(below) // 2 :]
-        questions = (
-            {"feature": j, "threshold": t, "left": left, "right": right, "weighted_gain": gain}
-            for j, t, gain, left, right in zip(*splits, lefts, rights)
-        )
-        leaves = ({"label": label} for label in labels.tolist())
-        below = [next(questions if found else leaves) for found in best.found.tolist()]
-        levels.append(below)
-    return levels
+        possible = np.zeros(splits.values.shape, dtype=bool)
+        possible[:, :-1] = splits.values[:, :-1] < splits.values[:, 1:]
+        possible &= np.minimum(splits.m_left, m_right) >= self.min_samples_leaf
+        return np.where(possible, removed(level, splits, m_right), -1)

@@ -1,24 +1,11 @@
 """Lesson 17: ask the question that best unmixes a group, and then ask again on each side."""
 
-import math
-from collections.abc import Iterator
-from numbers import Integral, Real
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from mlnotes.arrays import (
-    Array,
-    Matrix,
-    Vector,
-    at_least,
-    class_numbers,
-    expects,
-    one_of,
-    optional,
-    zeros_and_ones,
-)
+from mlnotes.arrays import Array, Matrix, Vector, at_least, class_numbers, expects, zeros_and_ones
 from mlnotes.features import one_hot
 from mlnotes.models.base import (
     Model,
@@ -27,11 +14,11 @@ from mlnotes.models.base import (
     checks_new_rows,
     checks_training_data,
 )
-from mlnotes.models.fast_tree import Grower
+from mlnotes.models.fast_tree import FastTree, Grower
+from mlnotes.models.tree_support import CRITERION_RULE, TREE_RULES, features_offered, keeps_settings
 
 # A leaf is {"label": 2}. A question is {"feature": 1, "threshold": 6.0, "left": ..., "right": ...}.
 Tree: TypeAlias = dict[str, Any]
-MaxFeatures: TypeAlias = int | float | str | None
 
 
 @expects(y=class_numbers)
@@ -44,7 +31,7 @@ def gini_impurity(y: Vector) -> float:
 @expects(y=("m", class_numbers), goes_left=("m", zeros_and_ones))
 def split_gain(y: Vector, goes_left: Vector) -> float:
     """The impurity of y, less that of its two sides, each weighted by its share of the rows."""
-    goes_left = goes_left.astype(bool)
+    goes_left = goes_left == 1  # so that 1 and 0 will do for True and False
     left, right = y[goes_left], y[~goes_left]
     after = len(left) * gini_impurity(left) + len(right) * gini_impurity(right)
     return gini_impurity(y) - after / len(y)
@@ -80,28 +67,16 @@ def grow_tree(X: Matrix, y: Vector, depth: int) -> Tree:
     return {"feature": feature, "threshold": threshold, "left": left, "right": right}
 
 
-def leaves_reached(tree: Tree, X: Matrix) -> Iterator[tuple[Tree, Vector]]:
-    """Each leaf that any row reaches, and the numbers of those rows. The rows go down together."""
-    waiting = [(tree, np.arange(len(X)))]
-    while waiting:
-        node, rows = waiting.pop()
-        if len(rows) == 0:
-            continue
-        if "label" in node:
-            yield node, rows
-        else:
-            goes_left = X[:, node["feature"]][rows] <= node["threshold"]
-            waiting += [(node["left"], rows[goes_left]), (node["right"], rows[~goes_left])]
-
-
 @expects(X="m n")
 def predict_with_tree(tree: Tree, X: Matrix) -> Array:
     """The label of the leaf that each row of X reaches."""
-    labels, leaf_of_row = [], np.zeros(len(X), dtype=int)
-    for number, (leaf, rows) in enumerate(leaves_reached(tree, X)):
-        labels.append(leaf["label"])
-        leaf_of_row[rows] = number
-    return np.array(labels)[leaf_of_row]
+    labels = []
+    for row in X:
+        node = tree
+        while "label" not in node:
+            node = node["left"] if row[node["feature"]] <= node["threshold"] else node["right"]
+        labels.append(node["label"])
+    return np.array(labels)
 
 
 @expects(x="m", y="m")
@@ -122,75 +97,61 @@ def squared_error(y: Vector) -> float:
     return float(np.sum((y - y.mean()) ** 2))
 
 
-class DecisionTree(Model):
-    """What both kinds of tree share. `tree_` is a tree of dictionaries, as from `grow_tree`.
+@keeps_settings
+class TreeModel(Model):
+    """The settings of any model that is made of trees."""
 
-    A node stays a leaf at `max_depth`, or with fewer than `min_samples_split` rows, and no question
-    leaves fewer than `min_samples_leaf` rows on a side. Each question is offered `max_features`
-    features, drawn by chance from `seed`. With None it is offered all, and a tie goes to the first.
-    """
+    rules = TREE_RULES
+    max_depth: int | None = None  # the most questions that a row is asked; None for no limit
+    min_samples_split: int = 2  # a group with fewer rows stays a leaf
+    min_samples_leaf: int = 1  # no question may leave fewer rows on a side
+    max_features: int | float | str | None = None  # how many a question is offered; None for all
+    seed: int | None = 0  # for whatever is drawn by chance
 
-    rules = {
-        "max_depth": optional(at_least(1)),
-        "min_samples_split": at_least(2),
-        "min_samples_leaf": at_least(1),
-        "seed": optional(at_least(0)),
-    }
+    def _grower(self, X: Matrix, criterion: str, rng: np.random.Generator | None) -> Grower:
+        """A quick `grow_tree` for X. Each question meets the features in an order drawn by rng.
 
-    def __init__(
-        self,
-        *,
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_features: MaxFeatures = None,
-        seed: int | None = 0,
-    ) -> None:
-        self.max_depth, self.max_features, self.seed = max_depth, max_features, seed
-        self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
-
-    def _grow(self, X: Matrix, targets: Array, criterion: str) -> None:
-        """`grow_tree` by a faster route. A leaf's label is the mean of its rows' targets.
-
-        A question also keeps its "weighted_gain": its gain times its number of rows.
+        With no rng they come in their own order. Either way, a tie goes to the first.
         """
         offered = features_offered(self.max_features, X.shape[1])
-        rng = None if self.max_features is None else np.random.default_rng(self.seed)
-        limits = self.max_depth, self.min_samples_split, self.min_samples_leaf
-        # The nodes of each level, the deepest first. Python saves a model in this order, and so
-        # never has to recurse down the tree, which it can do for only a few hundred levels.
-        self.levels_ = Grower(criterion, *limits, offered, rng).grow(X, targets)
-        [self.tree_] = self.levels_[-1]
+        return Grower(
+            X,
+            criterion,
+            self.max_depth,
+            self.min_samples_split,
+            self.min_samples_leaf,
+            offered,
+            rng,
+        )
 
-    def _nodes(self) -> list[Tree]:
+
+class DecisionTree(TreeModel):
+    """What both kinds of tree share. A leaf's label is the mean of its rows' targets."""
+
+    def _grow(self, X: Matrix, targets: Array, criterion: str) -> None:
+        rng = None if self.max_features is None else np.random.default_rng(self.seed)
+        self.fast_tree_ = self._grower(X, criterion, rng).grow(targets, rows=np.arange(len(X)))
+        self.feature_importances_ = importances([self.fast_tree_], X.shape[1])
+
+    @property  # so it is read like a variable: model.tree_
+    def tree_(self) -> Tree:
+        """The tree as dictionaries, like those from `grow_tree`."""
         check_is_fitted(self)
-        return [node for level in self.levels_ for node in level]
+        return self.fast_tree_.as_dictionaries()
 
     def get_depth(self) -> int:
         """The most questions that any row is asked."""
         check_is_fitted(self)
-        return len(self.levels_) - 1
+        return self.fast_tree_.depth
 
     def get_n_leaves(self) -> int:
         """The number of regions that the tree cuts."""
-        return sum("label" in node for node in self._nodes())
-
-    def gain_by_feature(self) -> Vector:
-        """For each feature, the sum of the weighted gains of the questions about it."""
-        questions = [node for node in self._nodes() if "label" not in node]
-        gains = np.zeros(self.n_features_in_)
-        for question in questions:
-            gains[question["feature"]] += question["weighted_gain"]
-        return gains
-
-    @property
-    def feature_importances_(self) -> Vector:
-        """Each feature's share of the impurity that the tree removed."""
-        return as_shares(self.gain_by_feature())
+        check_is_fitted(self)
+        return self.fast_tree_.count_leaves()
 
 
 class DecisionTreeRegressor(DecisionTree, Regressor):
-    """Asks the questions that leave the least squared error. A leaf's label is its mean y."""
+    """Asks the questions that leave the least squared error."""
 
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
@@ -200,30 +161,15 @@ class DecisionTreeRegressor(DecisionTree, Regressor):
     @checks_new_rows
     def predict(self, X: Matrix) -> Vector:
         """The mean of y in the leaf that each row reaches."""
-        return predict_with_tree(self.tree_, X)
+        return self.fast_tree_.predict(X)
 
 
+@keeps_settings
 class DecisionTreeClassifier(DecisionTree, ProbabilisticClassifier):
-    """Asks the questions that remove the most "gini" impurity, or the most "entropy".
+    """Asks the questions that remove the most impurity."""
 
-    A leaf's label is the share of each class among its rows: the mean of their one-hot labels.
-    """
-
-    rules = DecisionTree.rules | {"criterion": one_of("gini", "entropy")}
-
-    def __init__(
-        self,
-        *,
-        criterion: str = "gini",
-        max_depth: int | None = None,
-        min_samples_split: int = 2,
-        min_samples_leaf: int = 1,
-        max_features: MaxFeatures = None,
-        seed: int | None = 0,
-    ) -> None:
-        self.criterion, self.max_depth, self.max_features = criterion, max_depth, max_features
-        self.min_samples_split, self.min_samples_leaf = min_samples_split, min_samples_leaf
-        self.seed = seed
+    rules = TREE_RULES | CRITERION_RULE
+    criterion: str = "gini"  # or "entropy"
 
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
@@ -234,30 +180,10 @@ class DecisionTreeClassifier(DecisionTree, ProbabilisticClassifier):
     @checks_new_rows
     def predict_proba(self, X: Matrix) -> Matrix:
         """The share of each class in the leaf that each row reaches."""
-        return predict_with_tree(self.tree_, X)
+        return self.fast_tree_.predict(X)
 
 
-def as_shares(amounts: Vector) -> Vector:
-    """The amounts divided by their sum, unless all are 0."""
-    return amounts / amounts.sum() if amounts.any() else amounts
-
-
-def features_offered(max_features: Any, n: int) -> int:
-    """How many of the n features each question chooses among."""
-    match max_features:
-        case None:
-            return n
-        case "sqrt":
-            return math.isqrt(n)
-        case "log2":
-            return max(1, int(math.log2(n)))
-        case bool():  # Python counts True as the number 1, but here it is surely a slip
-            pass
-        case Integral() if 1 <= int(max_features) <= n:
-            return int(max_features)
-        case Real() if 0 < float(max_features) <= 1:
-            return max(1, int(float(max_features) * n))
-    raise ValueError(
-        f"max_features must be a count from 1 to {n}, a share above 0 and up to 1.0, "
-        f"'sqrt', 'log2' or None, not {max_features!r}."
-    )
+def importances(trees: list[FastTree], n: int) -> Vector:
+    """Each of the n features' share of the impurity that the trees removed, if they removed any."""
+    gains = np.sum([tree.gain_by_feature(n) for tree in trees], axis=0)
+    return gains / gains.sum() if gains.sum() > 0 else np.zeros(n)

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import ensemble as peer
 from sklearn.datasets import load_diabetes, load_wine, make_classification
+from sklearn.metrics import r2_score
 
 from mlnotes.models import DecisionTreeRegressor, RandomForestClassifier, RandomForestRegressor
 from mlnotes.models.forest import forest_vote, out_of_bag_error
@@ -57,7 +58,6 @@ def test_prediction_and_out_of_bag_prediction_are_averages_of_the_trees():
     unseen = np.mean(each, axis=0, where=~forest.in_bag_)
     assert each.shape == (130, len(X))
     assert_allclose(forest.predict(X), each.mean(axis=0))
-    assert_allclose(forest.oob_prediction_, unseen)
     assert forest.oob_score_ == pytest.approx(1 - np.mean((y - unseen) ** 2) / y.var())
     assert forest.in_bag_.mean() == pytest.approx(1 - 1 / np.e, abs=0.01)
 
@@ -87,8 +87,10 @@ def test_rows_that_no_tree_left_out_are_reported():
     with pytest.warns(UserWarning, match="Raise n_estimators") as caught:
         forest = RandomForestRegressor(2, oob_score=True).fit(X, y)
     assert caught[0].filename == __file__
-    assert_array_equal(np.isnan(forest.oob_prediction_), forest.in_bag_.all(axis=0))
-    assert np.isfinite(forest.oob_score_)
+    judged = ~forest.in_bag_.all(axis=0)
+    assert f"leaves out {np.sum(~judged)} rows" in str(caught[0].message)
+    unseen = np.mean(forest.tree_predictions(X)[:, judged], 0, where=~forest.in_bag_[:, judged])
+    assert forest.oob_score_ == pytest.approx(r2_score(y[judged], unseen))
     with pytest.raises(ValueError, match="needs bootstrap"):
         RandomForestRegressor(oob_score=True, bootstrap=False).fit(X, y)
 

@@ -1,6 +1,7 @@
 import copy
 import pickle
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 import pytest
@@ -14,14 +15,13 @@ from sklearn.datasets import load_wine, make_classification, make_friedman1
 from mlnotes.models import DecisionTreeClassifier, DecisionTreeRegressor, fast_tree
 from mlnotes.models.tree import (
     best_split,
-    features_offered,
     gini_impurity,
     grow_tree,
-    leaves_reached,
     predict_with_tree,
     regression_stump,
     split_gain,
 )
+from mlnotes.models.tree_support import features_offered
 
 
 def single(X):
@@ -49,6 +49,11 @@ def reading_order(node):
     return [node, *reading_order(node["left"]), *reading_order(node["right"])]
 
 
+def numbers_in_reading_order(tree, node=0):
+    below = [] if tree.feature[node] == fast_tree.LEAF else tree.children[node]
+    return np.concatenate([[node], *(numbers_in_reading_order(tree, child) for child in below)])
+
+
 @pytest.mark.parametrize("criterion", ["gini", "entropy"])
 @pytest.mark.parametrize("classes", [2, 5])
 def test_classification_equals_scikit_learn_node_for_node(criterion, classes):
@@ -62,9 +67,9 @@ def test_classification_equals_scikit_learn_node_for_node(criterion, classes):
     assert_allclose([node["threshold"] for node in questions], tree.threshold[asks])
     mixing = tree.impurity * tree.n_node_samples
     removed = mixing - mixing[tree.children_left] - mixing[tree.children_right]
-    assert_allclose([node["weighted_gain"] for node in questions], removed[asks])
-    sizes = [len(rows) for _, rows in leaves_reached(ours.tree_, X)]
-    assert_array_equal(sizes[::-1], tree.n_node_samples[~asks])
+    fast, numbers = ours.fast_tree_, numbers_in_reading_order(ours.fast_tree_)
+    assert_allclose(fast.weighted_gain[numbers][asks], removed[asks])
+    assert_array_equal(numbers[theirs.apply(X)], fast.leaves(X))
 
 
 def test_one_hot_and_mostly_zero_columns_equal_scikit_learn():
@@ -104,18 +109,18 @@ def splits(model):
     return [None if "label" in node else (node["feature"], node["threshold"]) for node in nodes]
 
 
-def assert_same_tree(fast, plain, X, y, classes):
+def assert_same_tree(fast, node, plain, X, y, classes):
     if "label" in plain:
-        if "label" in fast:
-            assert classes[np.argmax(np.round(fast["label"], 9))] == plain["label"]
+        if fast.feature[node] == fast_tree.LEAF:
+            assert classes[np.argmax(np.round(fast.label[node], 9))] == plain["label"]
         else:  # the one difference: the class goes on where nothing is gained yet
-            assert fast["weighted_gain"] == pytest.approx(0) and gini_impurity(y) > 0
+            assert fast.weighted_gain[node] == pytest.approx(0) and gini_impurity(y) > 0
         return
-    assert (fast["feature"], fast["threshold"]) == (plain["feature"], plain["threshold"])
-    assert fast["weighted_gain"] == pytest.approx(len(y) * best_split(X, y)[2])
+    assert (fast.feature[node], fast.threshold[node]) == (plain["feature"], plain["threshold"])
+    assert fast.weighted_gain[node] == pytest.approx(len(y) * best_split(X, y)[2])
     goes_left = X[:, plain["feature"]] <= plain["threshold"]
-    for side, rows in [("left", goes_left), ("right", ~goes_left)]:
-        assert_same_tree(fast[side], plain[side], X[rows], y[rows], classes)
+    for child, side, rows in zip(fast.children[node], ["left", "right"], [goes_left, ~goes_left]):
+        assert_same_tree(fast, child, plain[side], X[rows], y[rows], classes)
 
 
 @given(st.integers(0, 10**6), st.integers(2, 40), st.integers(1, 6), st.sampled_from([2, 4, 50]))
@@ -123,7 +128,7 @@ def test_the_class_grows_the_lessons_tree(seed, m, depth, values):
     rng = np.random.default_rng(seed)
     X, y = rng.integers(values, size=(m, 3)) - 1.0, np.array([0, 1, *rng.integers(4, size=m - 2)])
     model = DecisionTreeClassifier(max_depth=depth).fit(X, y)
-    assert_same_tree(model.tree_, grow_tree(X, y, depth), X, y, model.classes_)
+    assert_same_tree(model.fast_tree_, 0, grow_tree(X, y, depth), X, y, model.classes_)
 
 
 @given(st.integers(0, 10**6), st.integers(2, 60))
@@ -145,6 +150,29 @@ def test_every_split_is_the_first_of_the_best(seed, m, leaf, block):
         classifier = DecisionTreeClassifier(min_samples_leaf=leaf).fit(X, y)
     assert splits(regressor) == slow_splits(X, y[:, None], leaf)
     assert splits(classifier) == slow_splits(X, np.eye(3, dtype=int)[y], leaf)
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["gini", "entropy"]), st.sampled_from([None, 2]))
+def test_tallying_and_sorting_grow_the_same_tree(seed, criterion, max_features):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(-2, 3, (50, 6)) * (rng.random((50, 6)) < [0, 0.05, 0.1, 0.3, 0.6, 1])
+    y = np.array([0, 1, *rng.integers(3, size=48)])
+    model = DecisionTreeClassifier(criterion=criterion, max_features=max_features, seed=seed)
+    trees = []
+    for search in (fast_tree.SortedSplits, partial(fast_tree.TalliedSplits, bins=5)):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(fast_tree.Grower, "splits", lambda g, *of, s=search: s(g.columns, *of))
+            trees.append(model.fit(X, y).tree_)
+    assert trees[0] == trees[1]
+
+
+@given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([2, 50]))
+def test_growing_on_drawn_rows_is_growing_on_a_copy_of_them(seed, leaf, values):
+    rng = np.random.default_rng(seed)
+    X, y, drawn = rng.integers(values, size=(40, 3)), rng.integers(9, size=40), rng.choice(40, 40)
+    model = DecisionTreeRegressor(min_samples_leaf=leaf).fit(X[drawn], y[drawn])
+    grown = model._grower(X, "squared_error", None).grow(y, drawn)
+    assert grown.as_dictionaries() == model.tree_
 
 
 @given(arrays(float, 20, elements=st.floats(allow_nan=False, allow_infinity=False), unique=True))
@@ -204,11 +232,7 @@ def test_constant_features_do_not_end_the_search():
 def test_following_the_nodes_gives_the_prediction():
     X, y = load_wine(return_X_y=True)
     model = DecisionTreeClassifier(max_depth=3).fit(X, y)
-    for row, shares in zip(X, model.predict_proba(X)):
-        node = model.tree_
-        while "label" not in node:
-            node = node["left"] if row[node["feature"]] <= node["threshold"] else node["right"]
-        assert_array_equal(node["label"], shares)
+    assert_array_equal(predict_with_tree(model.tree_, X), model.predict_proba(X))
 
 
 def test_max_features_is_read_as_scikit_learn_reads_it():
@@ -242,7 +266,7 @@ def test_the_lessons_functions_refuse_bad_input(function, arguments, cause):
         function(*arguments)
 
 
-@pytest.mark.parametrize("method", ["get_depth", "get_n_leaves", "gain_by_feature"])
+@pytest.mark.parametrize("method", ["get_depth", "get_n_leaves", "tree_"])
 def test_an_unfitted_tree_says_so(method):
     with pytest.raises(ValueError, match="not fitted"):
         getattr(DecisionTreeRegressor(), method)()
