@@ -108,9 +108,6 @@ NOT_FEATURES = {
     "20240131": (lambda t: 20240101 + t.age % 28 + 100 * (ROWS % 12), "dates written as numbers"),
     "31012024": (lambda t: 1012024 + 10**6 * (t.age % 28), "dates written as numbers"),
     "202401": (lambda t: 202401 + t.age % 12, "dates written as numbers"),
-    "total": (lambda t: t.area + t.age + t.rent, "total or the average of area, age, rent"),
-    "rounded total": (lambda t: (t.area + t.age).round(), "average of area, age"),
-    "average": (lambda t: ((t.area + t.rent) / 2).round(1), "average of area, rent"),
 }
 
 
@@ -160,3 +157,17 @@ def test_no_doubt_about_random_small_integers():
             rng.choice([2, 5, 10]), size=(rng.integers(4, 40), rng.integers(2, 7))
         )
         assert load_table(pd.DataFrame(numbers), "0").X.tolist() == numbers[:, 1:].tolist()
+
+
+def test_a_row_of_medians_under_a_long_table():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(20, 2000, (4000, 3)), columns=["area", "age", "rent"])
+    table["town"] = rng.choice(["Bern", "Basel"], 4000)
+    table.loc[4000] = [*table.iloc[:, :3].median().round().astype(int), "Mediana"]
+    with pytest.raises(ValueError, match="Row 4000 is a row of totals, averages"):
+        load_table(table, "rent")
+
+
+def test_a_feature_may_be_the_sum_of_others():
+    table = flats().assign(both=lambda t: t.area + t.age)
+    assert load_table(table, "rent")["both"].tolist() == table.both.tolist()

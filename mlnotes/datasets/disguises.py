@@ -1,12 +1,11 @@
-"""Numbers that measure nothing: row counters, dates, codes for a gap, and totals of columns."""
+"""Numbers that measure nothing: row counters, dates, and codes for a gap."""
 
 import re
-from collections.abc import Iterator, Mapping
 from datetime import datetime
 
 import numpy as np
 
-from mlnotes.arrays import Array, Vector
+from mlnotes.arrays import Vector
 
 IDENTIFIER = re.compile(r"(?i:(.*[ _.-])?id|index|row|(s[lr]?\W*)?n[or]\.?|#)|.*[a-z](Id|ID)")
 YEAR = re.compile(r"year|\byr|jahr|ann[éeo]|año|jaar", re.IGNORECASE)
@@ -16,15 +15,6 @@ NINES = [10**digits - 1 for digits in range(3, 10)]
 LIKE_NINES = [code for n in NINES for code in (n, n - 1, n + 0.9, n + 0.99, n * 8 / 9, n * 7 / 9)]
 CODES = [-1, -9, -77, -88, -98, -99, 99, -99.9, 99.9, -99.99, 99.99, -999.25, -32768]
 CODES += [*LIKE_NINES, *(-code for code in LIKE_NINES)]
-
-
-def rounding(values: Array) -> Array:
-    """The step that each value seems rounded to: 0.01 for 2.75, and 100 for 1200."""
-    steps = 10.0 ** np.arange(3, -10, -1)
-    multiples = values[..., None] / steps
-    fits = np.abs(multiples - multiples.round()) <= 1e-12 * np.abs(multiples)
-    found = np.where(fits.any(axis=-1), steps[fits.argmax(axis=-1)], steps[-1])
-    return np.where(np.abs(values) > 0, found, 1)
 
 
 def counts_rows(name: str, values: Vector) -> bool:
@@ -85,39 +75,3 @@ def gap_codes(values: Vector) -> list[float]:
         if enough and (wrong_sign or far and (outside or code <= -999) or piled_up):
             found.append(code if code % 1 else int(code))
     return found
-
-
-def column_totals(table: Mapping[str, Vector], target: str) -> Iterator[tuple[str, list[str]]]:
-    """Each feature that is the sum or mean of neighbouring columns, and maybe of the target too."""
-    names = sorted(table, key=lambda name: name == target)
-    if len(names) < 3:
-        return
-    m, n = len(table[names[0]]), len(names) - (target in table)
-    numbers = np.nan_to_num([table[name][:: max(1, m // 30)] for name in names])
-    steps, spreads = rounding(numbers).min(axis=1), numbers.std(axis=1)
-    starts = range(n if n < 200 else 0)  # in a very wide table, only totals of the whole row
-    runs = [[*range(a, b)] for a in starts for b in range(a + 1, min(a + 12, n) + 1)]
-    runs += [[*range(a, b)] for a in (0, 1) for b in (n - 1, n) if b - a > 12]
-    runs = [run for run in runs + [[*run, n] for run in runs if target in table] if run[1:]]
-    ways = [(run, divisor) for run in runs for divisor in (1, len(run))]
-    made = np.array([numbers[run].sum(axis=0) / divisor for run, divisor in ways])
-    slack = np.array([steps[run].sum() / divisor / 2 for run, divisor in ways])
-    for j in np.flatnonzero(spreads[:n] > steps[:n] / 1.2):  # else any match could be rounding
-        total = numbers[j]
-        allowed = slack + steps[j] / 2 + 1e-9 * np.abs(total).max()
-        close = np.flatnonzero(np.abs(made[:, 0] - total[0]) <= allowed)
-        for i in close[np.abs(made[close] - total).max(axis=1) <= allowed[close]]:
-            parts, divisor = ways[i]
-            # Without its largest part, the rest must still explain more than rounding could.
-            rest = min(np.sort(spreads[parts])[-2] / divisor, spreads[j])
-            luck = max(2 * np.abs(made[i] - total).mean(), steps[j]) / (3 * rest)
-            is_sure = luck < 0.4 and luck ** (len(set(total)) - 1) < 1e-5
-            is_difference = len(parts) == 2 and numbers[parts].min() < 0  # a = b + (a − b)
-            # A total stands after its parts or just before them. One with the target is a leak.
-            is_beside = j > parts[-1] or j == parts[0] - 1 or n in parts
-            if not (is_sure and is_beside) or j in parts or is_difference:
-                continue
-            misses = sum(table[names[part]] for part in parts) / divisor - table[names[j]]
-            if not (np.abs(misses) > allowed[i]).any():  # in all the rows, beyond the sample
-                yield names[j], [names[part] for part in parts]
-                break

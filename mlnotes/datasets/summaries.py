@@ -13,7 +13,6 @@ import pandas as pd
 
 from mlnotes.arrays import Array, Matrix, Vector
 from mlnotes.datasets.columns import Column
-from mlnotes.datasets.disguises import rounding
 
 TOTAL = re.compile(r"(grand |sub-?)?(totals?|sum):?", re.IGNORECASE)
 SUMMARY = re.compile(r"(?i)\b((sub)?totals?|sum|average|avg|mean|median|m(in|ax)(imum)?|count)\b")
@@ -60,6 +59,15 @@ def summary_rows(columns: Sequence[Column], marks: set[str]) -> list[int]:
         if (_ordinariness(column)[labelled] < 0.1).all() and labelled.sum() <= 4 * len(found):
             found += np.flatnonzero(labelled).tolist()
     return sorted(set(found))
+
+
+def rounding(values: Array) -> Array:
+    """The step that each value seems rounded to: 0.01 for 2.75, and 100 for 1200."""
+    steps = 10.0 ** np.arange(3, -10, -1)
+    multiples = values[..., None] / steps
+    fits = np.abs(multiples - multiples.round()) <= 1e-12 * np.abs(multiples)
+    found = np.where(fits.any(axis=-1), steps[fits.argmax(axis=-1)], steps[-1])
+    return np.where(np.abs(values) > 0, found, 1)
 
 
 def _is_called_total(column: Column, i: int) -> bool:
@@ -112,7 +120,9 @@ def _best_run(table: Matrix, ordinary: Vector, first: int | None) -> Run:
     chances = chances.min(axis=0) if first is None or first >= len(figures) else chances[first]
     hopeful = [i for i in np.argsort(chances * tried)[:4] if chances[i] < WORTH_A_LOOK]
     runs = [Run()]
-    for i in {*hopeful, len(tried) - 1, ordinary[tried].argmin()} if m < 10 * NEARBY else hopeful:
+    # Quartiles and deviations are slow, so in a long table only a row that stands out gets them.
+    others = {len(tried) - 1, ordinary[tried].argmin()}
+    for i in {*hopeful, *(i for i in others if m < 10 * NEARBY or ordinary[tried[i]] < 0.1)}:
         start, rows = tried[i], pd.DataFrame(table[: tried[i]])
         more = [*rows.quantile([0.25, 0.5, 0.75]).to_numpy(), rows.std()]
         below = np.arange(start, min(start + 9, m))

@@ -10,7 +10,7 @@ import numpy as np
 from mlnotes.arrays import Vector, one_of, optional
 from mlnotes.datasets.columns import Column
 from mlnotes.datasets.dataset import Dataset, folded, listed, no_such_column, to_text
-from mlnotes.datasets.disguises import are_dates, column_totals, counts_rows, gap_codes
+from mlnotes.datasets.disguises import are_dates, counts_rows, gap_codes
 from mlnotes.datasets.grid import Grid, read_grid
 from mlnotes.datasets.summaries import summary_rows
 
@@ -161,18 +161,16 @@ def _interpret(
         except ValueError as error:
             problems.append(f"Column {name!r} {error}")
     numbers = {name: values for name, values in table.items() if values.dtype.kind == "f"}
-    target = next(column.name for column in columns if column.is_target)
-    totals = dict(column_totals(numbers, target))
     for column in columns:
         if column.name in numbers and column.name not in trusted:
-            doubt = _doubt(column, numbers[column.name], totals, has_others=len(columns) > 2)
+            doubt = _doubt(column, numbers[column.name], has_others=len(columns) > 2)
             problems += [f"Column {column.name!r} {doubt}"] if doubt else []
     if problems:
         raise ValueError("\n".join(problems))
     return table
 
 
-def _doubt(column: Column, values: Vector, totals: dict[str, list[str]], has_others: bool) -> str:
+def _doubt(column: Column, values: Vector, has_others: bool) -> str:
     """Why the numbers may not be measurements, or nothing."""
     name, filled, ways_out = column.name, ~np.isnan(values), column.ways_out("trust")
     if are_dates(values[filled]):
@@ -182,8 +180,6 @@ def _doubt(column: Column, values: Vector, totals: dict[str, list[str]], has_oth
             f"only identifies the rows, as a counter does: {column.show(filled)}. "
             f"In a sorted table, that gives the target away. {ways_out}"
         )
-    if name in totals:
-        return f"is the total or the average of {listed(totals[name])}. {ways_out}"
     if codes := gap_codes(values[filled]):
         return (
             f'seems to have a code for "not measured": {column.show(np.isin(values, codes))}. '
