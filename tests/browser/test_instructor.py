@@ -85,6 +85,7 @@ def url(course, page, serve):
     page.context.on("response", lambda got: faults.extend([got.url] * (got.status >= 500)))
     page.goto(f"{url}/formgrader?token={token}")
     yield url
+    page.context.unroute_all()  # the next test has another server
     assert faults == []
 
 
