@@ -6,7 +6,8 @@ Three things make the lesson's functions slow, and each has a cure:
    feature, so that one running total gives the left side of every threshold.
 2. It sorts the same floats again in every node. Here each column is sorted once. From then on a
    value is known by its place in that order, and whole numbers sort much faster.
-3. There is a Python step for every node. Here each numpy call works on a whole level of the tree.
+3. There is a Python step for every node. Here each numpy call works on a whole level of the tree,
+   or of several trees of a forest.
 
 A column with few different values, such as a one-hot column or a count of words, need not be sorted
 at all: it is quicker to tally the rows that have each value.
@@ -14,7 +15,7 @@ at all: it is quicker to tally the rows that have each value.
 One search serves both kinds of tree. A one-hot column whose mean is p has a variance of p(1 − p),
 and over the classes these add up to 1 − Σp². So the Gini impurity is a squared error too.
 
-Start with `Grower.grow`, near the end.
+Start with `Grower.grow_together`, near the end.
 """
 
 import math
@@ -25,6 +26,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from mlnotes.arrays import Array, Matrix, Vector
+from mlnotes.models.progress import progress
 
 LEAF = -1  # what a leaf has in place of a feature
 BLOCK = 2**16  # about how many values are searched at a time, so that memory stays small
@@ -33,19 +35,19 @@ TIE = 1e-9  # two splits are tied if their gains differ by less than this
 
 @dataclass(repr=False, eq=False)
 class FastTree:
-    """A tree whose nodes are numbered from 0 at the top. Each array has an entry for each node."""
+    """A tree whose nodes are numbered from 0, level by level. Each array has an entry a node."""
 
-    depth: int
+    children: Matrix  # (nodes, 2): the numbers of its left child and its right child
+    depth: Vector
     feature: Vector
     threshold: Vector
-    children: Matrix  # (nodes, 2): the numbers of its left child and its right child
     weighted_gain: Vector  # the gain of its question times its number of rows
     label: Array  # the mean of its rows' targets
 
     def leaves(self, X: Matrix) -> Vector:
         """The number of the leaf that each row of X reaches. The rows go down together."""
         reached, rows = np.zeros(len(X), dtype=int), np.arange(len(X))
-        for _ in range(self.depth):
+        for _ in range(self.depth[-1]):
             rows = rows[self.feature[reached[rows]] != LEAF]
             node = reached[rows]
             goes_right = X[rows, self.feature[node]] > self.threshold[node]
@@ -96,29 +98,33 @@ class Groups:
 
 
 class Nodes(Groups):
-    """Some nodes of a level. Each is a group of `rows`, which are row numbers of X."""
+    """Some nodes of a level. Each is a group of `rows`.
 
-    def __init__(self, rows: Vector, sizes: Vector) -> None:
+    Trees that grow together number the m rows apart: in tree t, row i of X is row t * m + i.
+    """
+
+    def __init__(self, rows: Vector, sizes: Vector, m: int) -> None:
         super().__init__(sizes)
-        self.rows = rows
+        self.rows, self.m = rows, m
+        self.rows_of_X = rows - self.repeat(rows[self.starts] // m * m)
 
     def only(self, wanted: Vector) -> "Nodes":
-        return Nodes(self.rows[self.repeat(wanted)], self.sizes[wanted])
+        return Nodes(self.rows[self.repeat(wanted)], self.sizes[wanted], self.m)
 
     def have_different_rows(self, X: Matrix) -> Vector:
         """For each node, whether any question at all could tell its rows apart."""
-        first = self.repeat(self.rows[self.starts])
-        return self.total((X[self.rows] != X[first]).any(axis=1)) > 0
+        first = self.repeat(self.rows_of_X[self.starts])
+        return self.total((X[self.rows_of_X] != X[first]).any(axis=1)) > 0
 
 
 class Level(Nodes):
     """All the nodes at one depth: how mixed each is, and the best split found for it so far.
 
-    Y has the targets, with a column for each row of X. It is (1, m), or one-hot (classes, m).
+    Y has the targets, with a column for each row number: one target, or a 0 or 1 for each class.
     """
 
-    def __init__(self, Y: Matrix, rows: Vector, sizes: Vector) -> None:
-        super().__init__(rows, sizes)
+    def __init__(self, Y: Matrix, rows: Vector, sizes: Vector, m: int) -> None:
+        super().__init__(rows, sizes, m)
         # Measured from a node's first target, equal targets have errors of exactly 0.
         targets = Y.take(rows, axis=1)
         first = targets.take(self.starts, axis=1)
@@ -158,17 +164,17 @@ class Level(Nodes):
     def children(self, X: Matrix) -> "Level":
         """The next level: the left side of each node that splits, then the right side of each."""
         asks = self.feature != LEAF
-        goes_left = X[self.rows, self.repeat(self.feature)] <= self.repeat(self.threshold)
+        goes_left = X[self.rows_of_X, self.repeat(self.feature)] <= self.repeat(self.threshold)
         sides = np.array([goes_left, ~goes_left]) & self.repeat(asks)
         rows = np.concatenate([self.rows.compress(side) for side in sides])
-        return Level(self.Y, rows, self.total(sides)[:, asks].ravel())
+        return Level(self.Y, rows, self.total(sides)[:, asks].ravel(), self.m)
 
 
 class Columns:
     """What sorting tells us about the columns of X. A table here has a row for each feature."""
 
     def __init__(self, X: Matrix) -> None:
-        self.m, order = len(X), X.T.argsort(axis=1)
+        order = X.T.argsort(axis=1)
         values = np.take_along_axis(X.T, order, axis=1)
 
         # A place is an index into all the sorted columns, laid end to end. X[i, j] has place[j, i].
@@ -180,7 +186,7 @@ class Columns:
         is_new = np.ones(order.shape, dtype=bool)
         is_new[:, 1:] = values[:, 1:] > values[:, :-1]
         ranks = is_new.cumsum(axis=1) - 1
-        self.rank, self.median_rank = ranks.take(self.place), ranks[:, self.m // 2].copy()
+        self.rank, self.median_rank = ranks.take(self.place), ranks[:, len(X) // 2].copy()
         self.off_median = self.rank != self.median_rank[:, None]
         self.different_values, self.different = values[is_new], Groups(is_new.sum(axis=1))
 
@@ -194,7 +200,7 @@ class SortedSplits:
     """
 
     def __init__(self, columns: Columns, nodes: Nodes, features: Matrix) -> None:
-        places = columns.place.take(nodes.repeat(features * columns.m) + nodes.rows)
+        places = columns.place.take(nodes.repeat(features * nodes.m) + nodes.rows_of_X)
         # Lifting each node's places above those of the node before lets one sort serve them all.
         lift = nodes.owners() * columns.place.size
         places += lift
@@ -202,6 +208,7 @@ class SortedSplits:
         places -= lift
         self.nodes, self.groups, self.features = nodes, nodes, features
         self.rows, self.values = columns.row_at.take(places), columns.value_at.take(places)
+        self.rows += nodes.rows - nodes.rows_of_X  # as each node's tree numbers them
         self.m_left = np.arange(1, len(nodes.rows) + 1) - nodes.repeat(nodes.starts)
 
     def total_on_left(self, of_each_row: Vector) -> Matrix:
@@ -222,7 +229,7 @@ class TalliedSplits:
     def __init__(self, columns: Columns, nodes: Nodes, features: Matrix, bins: int) -> None:
         self.nodes, self.features, self.shape = nodes, features, (*features.shape, bins)
         self.groups = Groups(np.full(len(nodes.sizes), bins))
-        cells = nodes.repeat(features * columns.m) + nodes.rows
+        cells = nodes.repeat(features * nodes.m) + nodes.rows_of_X
         visited = np.flatnonzero(columns.off_median.take(cells))
         line, entry = np.divmod(visited, len(nodes.rows))
         first_bin = np.arange(features.size).reshape(features.shape) * bins
@@ -231,7 +238,7 @@ class TalliedSplits:
         self.median_bin = first_bin + columns.median_rank[features]
 
         # An empty bin takes the value of the next full one, so that it stands for no split.
-        counts = self.tally(np.ones(columns.m))
+        counts = self.tally(np.ones(nodes.rows.max() + 1))
         index = columns.different.starts[features][:, :, None] + np.arange(bins)
         values = np.where(counts > 0, columns.different_values.take(index, mode="clip"), np.inf)
         values = np.minimum.accumulate(values[:, :, ::-1], axis=2)[:, :, ::-1]
@@ -260,7 +267,7 @@ def squared_error_removed(level: Level, splits: Splits, m_right: Array) -> Matri
     −s, and giving each side its own mean removes s² / m_left + s² / m_right.
     """
     s_squared = sum(splits.total_on_left(errors) ** 2 for errors in level.errors)
-    return s_squared * (1 / splits.m_left.clip(min=1) + 1 / m_right.clip(min=1))
+    return s_squared * (1 / np.maximum(splits.m_left, 1) + 1 / np.maximum(m_right, 1))
 
 
 def entropy_removed(level: Level, splits: Splits, m_right: Array) -> Matrix:
@@ -296,8 +303,24 @@ class Grower:
 
     def grow(self, targets: Array, rows: Vector) -> FastTree:
         """The tree for X[rows] and targets[rows]. The targets are (m,), or one-hot (m, classes)."""
-        Y = np.array(targets.T, dtype=float, order="C", ndmin=2)
-        level, numbered = Level(Y, rows, np.array([len(rows)])), 0
+        return self.grow_together(targets, [rows])[0]
+
+    def grow_each(self, targets: Array, samples: list[Vector]) -> list[FastTree]:
+        """The tree that `grow` gives for each sample of rows. Small trees grow several at once."""
+        m, n = self.X.shape
+        together = 1 + min(BLOCK // 4, BLOCK * 128 // n) // m  # each node lists all n features
+        trees: list[FastTree] = []
+        for t in progress(len(samples), "Growing trees"):
+            if t == len(trees):
+                trees += self.grow_together(targets, samples[t : t + together])
+        return trees
+
+    def grow_together(self, targets: Array, samples: list[Vector]) -> list[FastTree]:
+        """A tree for each sample of rows. Their roots are the nodes of the first level."""
+        m, sizes = len(self.X), np.array([len(rows) for rows in samples])
+        Y = np.tile(np.array(targets.T, dtype=float, order="C", ndmin=2), len(samples))
+        rows = np.concatenate([t * m + rows for t, rows in enumerate(samples)])
+        level, numbered = Level(Y, rows, sizes, m), 0
         levels: list[tuple[Array, ...]] = []
         while True:
             if len(levels) != self.max_depth:
@@ -305,13 +328,14 @@ class Grower:
             asks = level.feature != LEAF
             numbered += len(asks)
             left = numbered + asks.cumsum() - 1  # as `Level.children` orders them
-            children = np.array([left, left + asks.sum()]).T
+            children = np.array([left, left + asks.sum()]).T * asks[:, None]
             weight = level.sizes if self.criterion == "entropy" else level.squared_error
-            gain = weight * level.gain.clip(min=0)
+            gain = weight * np.maximum(level.gain, 0)
             label = level.means.T if targets.ndim == 2 else level.means[0]
-            levels.append((level.feature, level.threshold, children, gain, label))
+            tree, depth = level.rows[level.starts] // m, np.full(len(asks), len(levels))
+            levels.append((tree, children, depth, level.feature, level.threshold, gain, label))
             if not asks.any():
-                return FastTree(len(levels) - 1, *map(np.concatenate, zip(*levels)))
+                return separate_trees(*map(np.concatenate, zip(*levels)))
             level = level.children(self.X)
 
     def find_splits(self, level: Level) -> None:
@@ -349,3 +373,13 @@ class Grower:
         possible[:, :-1] = splits.values[:, :-1] < splits.values[:, 1:]
         possible &= np.minimum(splits.m_left, m_right) >= self.min_samples_leaf
         return np.where(possible, removed(level, splits, m_right), -1)
+
+
+def separate_trees(tree: Vector, children: Matrix, *other_arrays: Array) -> list[FastTree]:
+    """The trees that grew together, each numbered from 0. `tree` says whose each node is."""
+    trees, new_number = [], np.zeros(len(tree), dtype=int)
+    for t in range(tree.max() + 1):
+        nodes = np.flatnonzero(tree == t)
+        new_number[nodes] = np.arange(len(nodes))
+        trees.append(FastTree(new_number[children[nodes]], *(each[nodes] for each in other_arrays)))
+    return trees

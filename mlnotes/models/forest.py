@@ -24,7 +24,6 @@ from mlnotes.models.base import (
     checks_new_rows,
     checks_training_data,
 )
-from mlnotes.models.progress import progress
 from mlnotes.models.tree import TreeModel, importances
 from mlnotes.models.tree_support import (
     CRITERION_RULE,
@@ -96,13 +95,13 @@ class RandomForest(TreeModel):
 
     def _grow(self, X: Matrix, targets: Array, criterion: str) -> None:
         m, rng = len(X), np.random.default_rng(self.seed)
-        grower = self._grower(X, criterion, rng)
-        self.trees_, bags = [], []
-        for _ in progress(self.n_estimators, "Growing trees"):
+        samples, bags = [], []
+        for _ in range(self.n_estimators):
             drawn = rng.integers(m, size=m) if self.bootstrap else np.arange(m)
             _, _, in_bag = bootstrap_sample(X, targets, drawn)
-            self.trees_.append(grower.grow(targets, rows=drawn))
+            samples.append(drawn)
             bags.append(in_bag)
+        self.trees_ = self._grower(X, criterion, rng).grow_each(targets, samples)
         self.in_bag_ = np.array(bags)
         self.feature_importances_ = importances(self.trees_, X.shape[1])
 

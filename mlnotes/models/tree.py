@@ -142,7 +142,7 @@ class DecisionTree(TreeModel):
     def get_depth(self) -> int:
         """The most questions that any row is asked."""
         check_is_fitted(self)
-        return self.fast_tree_.depth
+        return int(self.fast_tree_.depth.max())
 
     def get_n_leaves(self) -> int:
         """The number of regions that the tree cuts."""

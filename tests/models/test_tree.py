@@ -23,6 +23,8 @@ from mlnotes.models.tree import (
 )
 from mlnotes.models.tree_support import features_offered
 
+CRITERIA = st.sampled_from(["gini", "entropy"])
+
 
 def single(X):
     """scikit-learn rounds X to single precision, so both get numbers that survive it."""
@@ -152,7 +154,7 @@ def test_every_split_is_the_first_of_the_best(seed, m, leaf, block):
     assert splits(classifier) == slow_splits(X, np.eye(3, dtype=int)[y], leaf)
 
 
-@given(st.integers(0, 10**6), st.sampled_from(["gini", "entropy"]), st.sampled_from([None, 2]))
+@given(st.integers(0, 10**6), CRITERIA, st.sampled_from([None, 2]))
 def test_tallying_and_sorting_grow_the_same_tree(seed, criterion, max_features):
     rng = np.random.default_rng(seed)
     X = rng.integers(-2, 3, (50, 6)) * (rng.random((50, 6)) < [0, 0.05, 0.1, 0.3, 0.6, 1])
@@ -166,13 +168,18 @@ def test_tallying_and_sorting_grow_the_same_tree(seed, criterion, max_features):
     assert trees[0] == trees[1]
 
 
-@given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([2, 50]))
-def test_growing_on_drawn_rows_is_growing_on_a_copy_of_them(seed, leaf, values):
+@given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([2, 50]), CRITERIA)
+def test_trees_grown_together_are_those_grown_on_each_sample(seed, leaf, values, criterion):
     rng = np.random.default_rng(seed)
-    X, y, drawn = rng.integers(values, size=(40, 3)), rng.integers(9, size=40), rng.choice(40, 40)
-    model = DecisionTreeRegressor(min_samples_leaf=leaf).fit(X[drawn], y[drawn])
-    grown = model._grower(X, "squared_error", None).grow(y, drawn)
-    assert grown.as_dictionaries() == model.tree_
+    X, y = rng.integers(values, size=(40, 3)), rng.permutation(40) % 3
+    samples = [rng.choice(40, size) for size in (40, 25, 40)]
+    model = DecisionTreeClassifier(min_samples_leaf=leaf, criterion=criterion)
+    grown = model._grower(X, criterion, None).grow_each(np.eye(3)[y], samples)
+    for tree, drawn in zip(grown, samples, strict=True):
+        model.fit(X[drawn], y[drawn])
+        assert_array_equal(tree.leaves(X), model.fast_tree_.leaves(X))
+        assert_allclose(tree.predict(X)[:, model.classes_], model.predict_proba(X), atol=1e-12)
+        assert tree.depth.max() == model.get_depth()
 
 
 @given(arrays(float, 20, elements=st.floats(allow_nan=False, allow_infinity=False), unique=True))
