@@ -91,7 +91,7 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         rng = np.random.default_rng(self.seed)
-        grower = self._grower(X, "squared_error", rng if self.max_features else None)
+        grower = self._grower(X, "squared_error")
         self.start_ = y.mean()
         self.trees_: list[FastTree] = []
 
@@ -126,7 +126,7 @@ class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
         rng = np.random.default_rng(self.seed)
-        grower = self._grower(X, "squared_error", rng if self.max_features else None)
+        grower = self._grower(X, "squared_error")
         self.classes_, y = np.unique(y, return_inverse=True)
         Y, k = one_hot(y), len(self.classes_)
         self.start_ = np.log(Y.mean(axis=0))  # the softmax of these is each class's share

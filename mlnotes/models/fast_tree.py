@@ -30,6 +30,7 @@ from mlnotes.models.progress import progress
 
 LEAF = -1  # what a leaf has in place of a feature
 BLOCK = 2**16  # about how many values are searched at a time, so that memory stays small
+ROWS_A_BIN = 2  # a tally beats a sort if nodes have this many rows for each value of a feature
 TIE = 1e-9  # two splits are tied if their gains differ by less than this
 
 
@@ -98,18 +99,22 @@ class Groups:
 
 
 class Nodes(Groups):
-    """Some nodes of a level. Each is a group of `rows`.
+    """The nodes with these `numbers` in a level. Each is a group of `rows`.
 
     Trees that grow together number the m rows apart: in tree t, row i of X is row t * m + i.
     """
 
-    def __init__(self, rows: Vector, sizes: Vector, m: int) -> None:
+    def __init__(self, numbers: Vector, rows: Vector, sizes: Vector, m: int) -> None:
         super().__init__(sizes)
-        self.rows, self.m = rows, m
+        self.numbers, self.rows, self.m = numbers, rows, m
         self.rows_of_X = rows - self.repeat(rows[self.starts] // m * m)
 
     def only(self, wanted: Vector) -> "Nodes":
-        return Nodes(self.rows[self.repeat(wanted)], self.sizes[wanted], self.m)
+        if wanted.all():
+            return self
+        return Nodes(
+            self.numbers[wanted], self.rows[self.repeat(wanted)], self.sizes[wanted], self.m
+        )
 
     def have_different_rows(self, X: Matrix) -> Vector:
         """For each node, whether any question at all could tell its rows apart."""
@@ -124,7 +129,7 @@ class Level(Nodes):
     """
 
     def __init__(self, Y: Matrix, rows: Vector, sizes: Vector, m: int) -> None:
-        super().__init__(rows, sizes, m)
+        super().__init__(np.arange(len(sizes)), rows, sizes, m)
         # Measured from a node's first target, equal targets have errors of exactly 0.
         targets = Y.take(rows, axis=1)
         first = targets.take(self.starts, axis=1)
@@ -145,16 +150,16 @@ class Level(Nodes):
         self.feature = np.full(len(sizes), LEAF)
         self.threshold, self.gain = np.zeros(len(sizes)), np.full(len(sizes), -1.0)
 
-    def keep_best(self, waiting: Vector, splits: "Splits", gain: Matrix) -> None:
-        """Give each waiting node the best of these splits, if that beats the one that it has."""
-        groups, width = splits.groups, gain.shape[1]
+    def keep_best(self, splits: "Splits", gain: Matrix) -> None:
+        """Give each node the best of its splits, if that beats the one that it has."""
+        numbers, groups, width = splits.nodes.numbers, splits.groups, gain.shape[1]
         highest = np.maximum.reduceat(gain.max(axis=0), groups.starts)
-        improved = highest > self.gain[waiting] + TIE
+        improved = highest > self.gain[numbers] + TIE
         winners = np.flatnonzero(gain >= groups.repeat(np.where(improved, highest - TIE, np.inf)))
         first_winner = np.full(len(highest), gain.size)
         np.minimum.at(first_winner, groups.owners()[winners % width], winners)
 
-        best, node = first_winner[improved], np.flatnonzero(waiting)[improved]
+        best, node = first_winner[improved], numbers[improved]
         below, above = splits.values.take(best), splits.values.take(best + 1)
         halfway = below / 2 + above / 2  # between neighbouring floats, this may round up
         self.threshold[node] = np.where(halfway < above, halfway, below)
@@ -220,13 +225,14 @@ class SortedSplits:
 
 
 class TalliedSplits:
-    """The same as `SortedSplits`, but a group has one bin for each of the `bins` lowest ranks.
+    """The same as `SortedSplits`, but a group has a bin for each rank, in place of each row.
 
     Rows that have their column's median are never visited: their bin gets what the others leave of
     the node's total. In a column that is mostly one value, that skips nearly every row.
     """
 
-    def __init__(self, columns: Columns, nodes: Nodes, features: Matrix, bins: int) -> None:
+    def __init__(self, columns: Columns, nodes: Nodes, features: Matrix) -> None:
+        bins = columns.different.sizes[features].max()
         self.nodes, self.features, self.shape = nodes, features, (*features.shape, bins)
         self.groups = Groups(np.full(len(nodes.sizes), bins))
         cells = nodes.repeat(features * nodes.m) + nodes.rows_of_X
@@ -266,7 +272,10 @@ def squared_error_removed(level: Level, splits: Splits, m_right: Array) -> Matri
     A node's errors add up to 0. So if those on the left add up to s, those on the right add up to
     −s, and giving each side its own mean removes s² / m_left + s² / m_right.
     """
-    s_squared = sum(splits.total_on_left(errors) ** 2 for errors in level.errors)
+    if len(level.errors) == 2:  # with two classes, one's errors are minus the other's
+        s_squared = 2 * splits.total_on_left(level.errors[0]) ** 2
+    else:
+        s_squared = sum(splits.total_on_left(errors) ** 2 for errors in level.errors)
     return s_squared * (1 / np.maximum(splits.m_left, 1) + 1 / np.maximum(m_right, 1))
 
 
@@ -351,19 +360,20 @@ class Grower:
             nodes = level.only(waiting)
             step = 1 + BLOCK // len(nodes.rows)
             for k in range(0, len(offered), step):
-                splits = self.splits(nodes, offered[k : k + step])
-                level.keep_best(waiting, splits, self.gains(level, splits))
+                self.search(level, nodes, offered[k : k + step])
             again = waiting & (level.feature == LEAF)
             if len(untried) and again.any():
                 again[again] = level.only(again).have_different_rows(self.X)
             untried, waiting = untried[:, again[waiting]], again
 
-    def splits(self, nodes: Nodes, features: Matrix) -> Splits:
-        """The splits on these features: tallied if there are few bins for the rows, else sorted."""
-        bins = self.columns.different.sizes[features].max()
-        if 2 * bins * len(nodes.sizes) <= len(nodes.rows):
-            return TalliedSplits(self.columns, nodes, features, bins)
-        return SortedSplits(self.columns, nodes, features)
+    def search(self, level: Level, nodes: Nodes, features: Matrix) -> None:
+        """Try each node's column of features: by a tally if it needs few bins, or else a sort."""
+        bins = self.columns.different.sizes[features].max(axis=0)
+        few = bins * ROWS_A_BIN <= nodes.sizes.mean()
+        for kind, chosen in [(TalliedSplits, few), (SortedSplits, ~few)]:
+            if chosen.any():
+                splits = kind(self.columns, nodes.only(chosen), features[:, chosen])
+                level.keep_best(splits, self.gains(level, splits))
 
     def gains(self, level: Level, splits: Splits) -> Matrix:
         """Each split's gain, or −1 if the split cannot be made."""

@@ -101,12 +101,15 @@ class RandomForest(TreeModel):
             _, _, in_bag = bootstrap_sample(X, targets, drawn)
             samples.append(drawn)
             bags.append(in_bag)
-        self.trees_ = self._grower(X, criterion, rng).grow_each(targets, samples)
+        grower = self._grower(X, criterion, ties_by_chance=True)
+        self.trees_ = grower.grow_each(targets, samples)  # each on X[drawn] and targets[drawn]
         self.in_bag_ = np.array(bags)
         self.feature_importances_ = importances(self.trees_, X.shape[1])
 
     def _mean_vote(self, X: Matrix) -> Array:
-        return np.divide(sum(tree.predict(X) for tree in self.trees_), len(self.trees_))
+        """For each row, the mean of what the trees predict."""
+        total = sum(tree.predict(X) for tree in self.trees_)
+        return np.divide(total, len(self.trees_))
 
     def _jury_totals(self, X: Matrix, targets: Array) -> Array:
         """For each training row, the sum of the votes of the trees that never saw it."""

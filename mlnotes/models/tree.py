@@ -105,23 +105,24 @@ class TreeModel(Model):
     max_depth: int | None = None  # the most questions that a row is asked; None for no limit
     min_samples_split: int = 2  # a group with fewer rows stays a leaf
     min_samples_leaf: int = 1  # no question may leave fewer rows on a side
-    max_features: int | float | str | None = None  # how many a question is offered; None for all
+    max_features: int | float | str | None = None  # how many features a question may try; None: all
     seed: int | None = 0  # for whatever is drawn by chance
 
-    def _grower(self, X: Matrix, criterion: str, rng: np.random.Generator | None) -> Grower:
-        """A quick `grow_tree` for X. Each question meets the features in an order drawn by rng.
+    def _grower(self, X: Matrix, criterion: str, ties_by_chance: bool = False) -> Grower:
+        """A quick `grow_tree` for X, with these settings.
 
-        With no rng they come in their own order. Either way, a tie goes to the first.
+        A tie goes to the first feature that is tried. They are tried in order, or in a random
+        order if `max_features` or `ties_by_chance` is set.
         """
-        offered = features_offered(self.max_features, X.shape[1])
+        by_chance = ties_by_chance or self.max_features is not None
         return Grower(
             X,
             criterion,
             self.max_depth,
             self.min_samples_split,
             self.min_samples_leaf,
-            offered,
-            rng,
+            max_features=features_offered(self.max_features, X.shape[1]),
+            rng=np.random.default_rng(self.seed) if by_chance else None,
         )
 
 
@@ -129,8 +130,7 @@ class DecisionTree(TreeModel):
     """What both kinds of tree share. A leaf's label is the mean of its rows' targets."""
 
     def _grow(self, X: Matrix, targets: Array, criterion: str) -> None:
-        rng = None if self.max_features is None else np.random.default_rng(self.seed)
-        self.fast_tree_ = self._grower(X, criterion, rng).grow(targets, rows=np.arange(len(X)))
+        self.fast_tree_ = self._grower(X, criterion).grow(targets, rows=np.arange(len(X)))
         self.feature_importances_ = importances([self.fast_tree_], X.shape[1])
 
     @property  # so it is read like a variable: model.tree_
@@ -173,7 +173,7 @@ class DecisionTreeClassifier(DecisionTree, ProbabilisticClassifier):
 
     @checks_training_data
     def fit(self, X: Matrix, y: Vector) -> Self:
-        self.classes_, y = np.unique(y, return_inverse=True)
+        self.classes_, y = np.unique(y, return_inverse=True)  # the names, and y as their numbers
         self._grow(X, one_hot(y), self.criterion)
         return self
 

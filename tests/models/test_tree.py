@@ -1,7 +1,6 @@
 import copy
 import pickle
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 import pytest
@@ -161,11 +160,11 @@ def test_tallying_and_sorting_grow_the_same_tree(seed, criterion, max_features):
     y = np.array([0, 1, *rng.integers(3, size=48)])
     model = DecisionTreeClassifier(criterion=criterion, max_features=max_features, seed=seed)
     trees = []
-    for search in (fast_tree.SortedSplits, partial(fast_tree.TalliedSplits, bins=5)):
+    for rows_a_bin in (0, 2, 100):  # always tally, do both, always sort
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(fast_tree.Grower, "splits", lambda g, *of, s=search: s(g.columns, *of))
+            patch.setattr(fast_tree, "ROWS_A_BIN", rows_a_bin)
             trees.append(model.fit(X, y).tree_)
-    assert trees[0] == trees[1]
+    assert trees[0] == trees[1] == trees[2]
 
 
 @given(st.integers(0, 10**6), st.integers(1, 3), st.sampled_from([2, 50]), CRITERIA)
@@ -174,7 +173,7 @@ def test_trees_grown_together_are_those_grown_on_each_sample(seed, leaf, values,
     X, y = rng.integers(values, size=(40, 3)), rng.permutation(40) % 3
     samples = [rng.choice(40, size) for size in (40, 25, 40)]
     model = DecisionTreeClassifier(min_samples_leaf=leaf, criterion=criterion)
-    grown = model._grower(X, criterion, None).grow_each(np.eye(3)[y], samples)
+    grown = model._grower(X, criterion).grow_each(np.eye(3)[y], samples)
     for tree, drawn in zip(grown, samples, strict=True):
         model.fit(X[drawn], y[drawn])
         assert_array_equal(tree.leaves(X), model.fast_tree_.leaves(X))
