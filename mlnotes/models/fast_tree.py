@@ -36,7 +36,7 @@ TIE = 1e-9  # two splits are tied if their gains differ by less than this
 
 @dataclass(repr=False, eq=False)
 class FastTree:
-    """A tree whose nodes are numbered from 0, level by level. Each array has an entry a node."""
+    """A tree whose nodes are numbered from 0, level by level. The arrays go by these numbers."""
 
     children: Matrix  # (nodes, 2): the numbers of its left child and its right child
     depth: Vector
@@ -112,9 +112,8 @@ class Nodes(Groups):
     def only(self, wanted: Vector) -> "Nodes":
         if wanted.all():
             return self
-        return Nodes(
-            self.numbers[wanted], self.rows[self.repeat(wanted)], self.sizes[wanted], self.m
-        )
+        rows = self.rows[self.repeat(wanted)]
+        return Nodes(self.numbers[wanted], rows, self.sizes[wanted], self.m)
 
     def have_different_rows(self, X: Matrix) -> Vector:
         """For each node, whether any question at all could tell its rows apart."""
@@ -193,6 +192,8 @@ class Columns:
         ranks = is_new.cumsum(axis=1) - 1
         self.rank, self.median_rank = ranks.take(self.place), ranks[:, len(X) // 2].copy()
         self.off_median = self.rank != self.median_rank[:, None]
+
+        # The different values of each column, in order, as a group for each column.
         self.different_values, self.different = values[is_new], Groups(is_new.sum(axis=1))
 
 
@@ -235,7 +236,7 @@ class TalliedSplits:
         bins = columns.different.sizes[features].max()
         self.nodes, self.features, self.shape = nodes, features, (*features.shape, bins)
         self.groups = Groups(np.full(len(nodes.sizes), bins))
-        cells = nodes.repeat(features * nodes.m) + nodes.rows_of_X
+        cells = nodes.repeat(features * nodes.m) + nodes.rows_of_X  # in the tables of `columns`
         visited = np.flatnonzero(columns.off_median.take(cells))
         line, entry = np.divmod(visited, len(nodes.rows))
         first_bin = np.arange(features.size).reshape(features.shape) * bins
@@ -317,7 +318,8 @@ class Grower:
     def grow_each(self, targets: Array, samples: list[Vector]) -> list[FastTree]:
         """The tree that `grow` gives for each sample of rows. Small trees grow several at once."""
         m, n = self.X.shape
-        together = 1 + min(BLOCK // 4, BLOCK * 128 // n) // m  # each node lists all n features
+        # Leave room in a block for four features, and in memory for each node's list of all n.
+        together = 1 + min(BLOCK // 4, 2**23 // n) // m
         trees: list[FastTree] = []
         for t in progress(len(samples), "Growing trees"):
             if t == len(trees):
@@ -330,14 +332,14 @@ class Grower:
         Y = np.tile(np.array(targets.T, dtype=float, order="C", ndmin=2), len(samples))
         rows = np.concatenate([t * m + rows for t, rows in enumerate(samples)])
         level, numbered = Level(Y, rows, sizes, m), 0
-        levels: list[tuple[Array, ...]] = []
+        levels: list[tuple[Array, ...]] = []  # each has its nodes' trees, then `FastTree`'s arrays
         while True:
             if len(levels) != self.max_depth:
                 self.find_splits(level)
             asks = level.feature != LEAF
             numbered += len(asks)
             left = numbered + asks.cumsum() - 1  # as `Level.children` orders them
-            children = np.array([left, left + asks.sum()]).T * asks[:, None]
+            children = np.array([left, left + asks.sum()]).T * asks[:, None]  # a leaf has zeros
             weight = level.sizes if self.criterion == "entropy" else level.squared_error
             gain = weight * np.maximum(level.gain, 0)
             label = level.means.T if targets.ndim == 2 else level.means[0]
@@ -370,10 +372,12 @@ class Grower:
         """Try each node's column of features: by a tally if it needs few bins, or else a sort."""
         bins = self.columns.different.sizes[features].max(axis=0)
         few = bins * ROWS_A_BIN <= nodes.sizes.mean()
-        for kind, chosen in [(TalliedSplits, few), (SortedSplits, ~few)]:
-            if chosen.any():
-                splits = kind(self.columns, nodes.only(chosen), features[:, chosen])
-                level.keep_best(splits, self.gains(level, splits))
+        if few.any():
+            tallied = TalliedSplits(self.columns, nodes.only(few), features[:, few])
+            level.keep_best(tallied, self.gains(level, tallied))
+        if not few.all():
+            in_order = SortedSplits(self.columns, nodes.only(~few), features[:, ~few])
+            level.keep_best(in_order, self.gains(level, in_order))
 
     def gains(self, level: Level, splits: Splits) -> Matrix:
         """Each split's gain, or −1 if the split cannot be made."""
