@@ -143,7 +143,7 @@ def test_the_progress_table_leads_to_an_exercise(visit):
     run(page, cell(page, "progress()"))
     for exercise in ("steps_to_settle", "shrinking_steps"):  # under a heading, and under none
         switch_to(page, FIRST)
-        page.locator("a[data-commandlinker-command]").get_by_title(f"{exercise}: not").click()
+        page.locator("a[href*='/files/']").get_by_title(f"{exercise}: not").click()
         expect(cell(page, f'check("{exercise}"')).to_be_in_viewport()
 
 
