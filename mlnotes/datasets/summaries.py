@@ -22,7 +22,7 @@ MISMATCH = 30  # how much a cell that does not match speaks against its row
 NEARBY = 300  # beyond this many rows, only the last and those that stand out are tried
 
 
-class Run(NamedTuple):
+class SummaryRows(NamedTuple):
     """Neighbouring rows that sum up the rows above them, and which figure each of them holds."""
 
     chance: float = 1.0
@@ -92,7 +92,7 @@ def _chain(table: Matrix, ordinary: Vector, rows: Vector, skipped: bool) -> tupl
     """The summaries of one group of rows after another, and the chance that they are all luck."""
     chance, found, done, first = 30.0 if skipped else 1.0, list[int](), 0, None
     while done + 1 < len(rows):
-        run = _best_run(table[done:], ordinary[done:], first)
+        run = _best_summary(table[done:], ordinary[done:], first)
         if run.chance > WORTH_A_LOOK or chance > 100:
             break
         start, done = done + run.start, done + run.start + len(run.figures)
@@ -102,7 +102,7 @@ def _chain(table: Matrix, ordinary: Vector, rows: Vector, skipped: bool) -> tupl
     return chance * (1000 if done < len(rows) else 1), found
 
 
-def _best_run(table: Matrix, ordinary: Vector, first: int | None) -> Run:
+def _best_summary(table: Matrix, ordinary: Vector, first: int | None) -> SummaryRows:
     """The rows that best sum up all the rows above them, with the figure `first` if it is given."""
     m, sample = len(table), table[:NEARBY]
     step = np.quantile(rounding(sample[:30]), 0.3, axis=0, method="lower")
@@ -119,7 +119,7 @@ def _best_run(table: Matrix, ordinary: Vector, first: int | None) -> Run:
     chances = _chances(table, tried, figures, step) * ordinary[tried]
     chances = chances.min(axis=0) if first is None or first >= len(figures) else chances[first]
     hopeful = [i for i in np.argsort(chances * tried)[:4] if chances[i] < WORTH_A_LOOK]
-    runs = [Run()]
+    runs = [SummaryRows()]
     # Quartiles and deviations are slow, so in a long table only a row that stands out gets them.
     others = {len(tried) - 1, ordinary[tried].argmin()}
     for i in {*hopeful, *(i for i in others if m < 10 * NEARBY or ordinary[tried[i]] < 0.1)}:
@@ -135,7 +135,7 @@ def _best_run(table: Matrix, ordinary: Vector, first: int | None) -> Run:
             chance, held = chance * row.min(), [*held, int(row.argmin())]
         places = 1 if start + len(held) == m else start  # where else luck could have struck
         if held and first in (None, *held):
-            runs.append(Run(chance * places, start, tuple(held)))
+            runs.append(SummaryRows(chance * places, start, tuple(held)))
     return min(runs)
 
 

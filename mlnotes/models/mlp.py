@@ -183,7 +183,7 @@ class MLPClassifier(Network):
 
     def _dense_layers(self, n: int) -> Net:
         """Random layers that lead from n inputs, through the hidden ones, to each class's score."""
-        hidden = list(np.ravel(self.hidden_layer_sizes))  # 32 and (32,) both become [32]
+        hidden = np.ravel(self.hidden_layer_sizes).tolist()  # 32 and (32,) both become [32]
         return random_net([n] + hidden + [len(self.classes_)], self.rng_)
 
     def _forward(self, X: Matrix) -> Matrix:
