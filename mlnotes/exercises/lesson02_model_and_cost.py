@@ -40,11 +40,6 @@ ADD_INTERCEPT = Exercise(
             lambda X: np.column_stack([np.zeros(len(X)), X]),
         ),
         Mistake(
-            "adds_one",
-            "This adds 1 to every value. The values stay as they are, and the ones get a column.",
-            lambda X: X + 1,
-        ),
-        Mistake(
             "tables_only",
             "It works for a table, but a flat X has no second axis to join along. np.column_stack "
             "takes both.",
@@ -156,40 +151,9 @@ SUM, DIVISOR = "errors @ errors", "(2 * len(y))"  # the two parts of compute_cos
 # Wrong formulas for the cost, as name: (advice, edits). Lesson 03 looks for them in a descent too.
 FORMULAS = {
     "no_half": ("J(θ) has a ½ in front: divide by 2m, not by m.", {DIVISOR: "len(y)"}),
-    "no_average": ("The sum is halved but not averaged: divide by 2m.", {DIVISOR: "2"}),
-    "plain_sum": ("This is the plain sum of squares. Divide it by 2m.", {DIVISOR: "1"}),
     "times_m": (
         "The sum is halved and then multiplied by m, as 1 / 2 * m does. Write / (2 * m).",
         {DIVISOR: "2 * len(y)"},
-    ),
-    "doubled": (
-        "The mean is doubled where it should be halved, as / m * 2 does. Write / (2 * m).",
-        {DIVISOR: "len(y) * 2"},
-    ),
-    "times_2m": ("The sum is multiplied by 2m. Divide by it.", {"/": "*"}),
-    "averaged_twice": (
-        "It divides by m twice. np.mean has already divided by m, so only the ½ is left to do.",
-        {SUM: "np.mean(errors**2)"},
-    ),
-    "averaged_twice_no_half": (
-        "It divides by m twice, and never by 2. Divide the sum of the squares by 2m, once.",
-        {SUM: "np.mean(errors**2)", DIVISOR: "len(y)"},
-    ),
-    "halved_twice": (
-        "The ½ counts twice: it is applied twice, or it stands inside the square.",
-        {DIVISOR: "(4 * len(y))"},
-    ),
-    "divided_inside_square": (
-        "The 2m is squared along with the errors. Square and add first, then divide.",
-        {DIVISOR: "(2 * len(y)) ** 2"},
-    ),
-    "m_minus_one": (
-        "It divides by 2(m − 1). m is the number of examples itself, len(y).",
-        {"len(y)": "(len(y) - 1)"},
-    ),
-    "floor_division": (
-        "The result is rounded down to a whole number, as // and int do. Divide with /.",
-        {"/": "//"},
     ),
     "divided_inside_loop": (
         "The running total is divided on every pass of the loop. Divide once, after the loop.",
@@ -227,7 +191,6 @@ FORMULAS = {
     "square_of_mean": (SUM_FIRST, {SUM: "errors.mean() ** 2", DIVISOR: "2"}),
     "square_of_all": (SUM_FIRST, {SUM: "errors.sum() ** 2", DIVISOR: "(2 * len(y)) ** 2"}),
     "norm_not_squared": (NO_ROOT, {SUM: "np.linalg.norm(errors)"}),
-    "root_of_cost": (NO_ROOT, {SUM: "np.sqrt(np.mean(errors**2) / 2)", DIVISOR: "1"}),
     "root_of_mean": (
         f"{NO_ROOT} Halve the mean square.",
         {SUM: "np.sqrt(np.mean(errors**2))", DIVISOR: "1"},
@@ -269,16 +232,6 @@ COMPUTE_COST = Exercise(
             "adds_target",
             "The error is the prediction minus y, not plus y.",
             edited(compute_cost, {"- y": "+ y"}),
-        ),
-        Mistake(
-            "no_target",
-            "The predictions themselves are squared. Subtract y first.",
-            edited(compute_cost, {" - y": ""}),
-        ),
-        Mistake(
-            "no_prediction",
-            "Only y is squared: the prediction Xθ is missing from the error.",
-            edited(compute_cost, {"predict(X, theta) - y": "y"}),
         ),
         Mistake(
             "all_pairs",
@@ -380,16 +333,6 @@ COST_GRID = Exercise(
             "Every row holds the costs of the last intercept. Is one list used for all the rows, "
             "as [[0] * n] * m does? Start from np.zeros, and write to [i, j].",
             edited(cost_grid, {"costs[i, j]": "costs[:, j]"}),
-        ),
-        Mistake(
-            "whole_numbers",
-            "The costs are cut to whole numbers, as in a table of integers. np.zeros holds floats.",
-            lambda X, y, intercepts, slopes: cost_grid(X, y, intercepts, slopes).astype(int),
-        ),
-        Mistake(
-            "no_half",
-            "Each cost lacks its ½: divide by 2m, or call your compute_cost.",
-            lambda X, y, intercepts, slopes: 2 * cost_grid(X, y, intercepts, slopes),
         ),
     ],
     also_right=lambda X, y, intercepts, slopes: [

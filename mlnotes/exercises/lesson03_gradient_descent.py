@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from mlnotes.arrays import Matrix, Vector
 from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
-from mlnotes.cost import compute_cost, compute_gradient
+from mlnotes.cost import compute_gradient
 from mlnotes.descent import (
     descent_step,
     gradient_descent,
@@ -194,28 +194,10 @@ COMPUTE_GRADIENT = Exercise(
             lambda X, y, theta: (X @ theta - y) * X.sum(axis=1) / len(y),
         ),
         Mistake(
-            "mean_along_rows",
-            "The mean is taken along each row. Take it down each column (axis=0), over the "
-            "examples, to get one slope for each parameter.",
-            lambda X, y, theta: (X @ theta - y) * X.mean(axis=1),
-        ),
-        Mistake(
-            "never_summed",
-            "Each error is multiplied by its features, but nothing adds up the examples. * works "
-            "entry by entry; @ multiplies and adds.",
-            lambda X, y, theta: X.T * (X @ theta - y) / len(y),
-        ),
-        Mistake(
             "predictions_in_column",
             "The predictions are a column (m, 1) and y is flat (m,), so subtracting pairs every "
             "prediction with every y. Keep theta and the predictions flat.",
             lambda X, y, theta: X.T @ ((X @ theta)[:, None] - y) / len(y),
-        ),
-        Mistake(
-            "y_in_column",
-            "y is a column (m, 1) and the predictions are flat (m,), so subtracting pairs every "
-            "prediction with every y. Leave y flat.",
-            lambda X, y, theta: X.T @ (X @ theta - y[:, None]) / len(y),
         ),
         Mistake(
             "errors_only",
@@ -227,11 +209,6 @@ COMPUTE_GRADIENT = Exercise(
             "times_theta",
             "Each error is multiplied by the parameter θⱼ. The factor is the feature xⱼ.",
             lambda X, y, theta: np.mean(X @ theta - y) * theta,
-        ),
-        Mistake(
-            "returns_cost",
-            "This is the cost. The gradient is its slope: one number for each parameter.",
-            compute_cost,
         ),
     ],
     also_right=lambda X, y, theta: [np.mean((X @ theta - y) * column) for column in X.T],
@@ -571,18 +548,6 @@ GRADIENT_DESCENT = Exercise(
             "cost_before_step_without_half",
             "Two things: each cost is recorded before its step, not after, and it lacks its ½.",
             edited(gradient_descent, COST_OF_OLD | {"compute_cost": "2 * compute_cost"}),
-        ),
-        Mistake(
-            "returns_path",
-            "The first result holds θ after every step. Return only the last θ.",
-            edited(
-                gradient_descent,
-                {
-                    START: f"{START}; path = []",
-                    COST: f"{COST}; path.append(theta)",
-                    "return theta": "return path",
-                },
-            ),
         ),
         Mistake(
             "records_theta",

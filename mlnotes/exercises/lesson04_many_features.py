@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
 from mlnotes.cost import explain_gap
-from mlnotes.descent import descent_step, minibatch_epoch
+from mlnotes.descent import minibatch_epoch
 from mlnotes.exercises.inputs import design, floats, nonzero, regressions
 from mlnotes.features import one_hot
 from mlnotes.validation import r_squared, rmse
@@ -161,11 +161,6 @@ EXPLAIN_GAP = Exercise(
             "Only the second house is multiplied by θ. Put the difference in brackets.",
             lambda theta, first, second: theta * second - first,
         ),
-        Mistake(
-            "no_theta",
-            "These are the changes in the features. Multiply each by its coefficient.",
-            lambda theta, first, second: second - first,
-        ),
     ],
     also_right=lambda theta, first, second: [
         t * b - t * a for t, a, b in zip(theta, first, second)
@@ -217,11 +212,6 @@ ONE_HOT = Exercise(
             "unlisted_as_first",
             "A value that is not listed is counted as the first category. Its row is all zeros.",
             lambda values, c: np.eye(len(c))[one_hot(values, c).argmax(axis=1)],
-        ),
-        Mistake(
-            "unlisted_dropped",
-            "A value that is not listed has no row. It needs one, of zeros.",
-            lambda values, categories: one_hot(values[np.isin(values, categories)], categories),
         ),
         Mistake(
             "paired_off",
@@ -303,11 +293,6 @@ MINIBATCH_EPOCH = Exercise(
             "no_average",
             "A batch's gradient is a mean: divide its sum by the number of its rows.",
             edited(minibatch_epoch, {"alpha)": "alpha * len(rows))"}),
-        ),
-        Mistake(
-            "one_step",
-            "This is a single step on all the examples. Take one step for each batch.",
-            lambda X, y, theta, alpha, order, size: descent_step(X, y, theta, alpha),
         ),
         Mistake(
             "never_moves",

@@ -60,11 +60,6 @@ FORMULAS = {
         "X - mu",
     ),
     "not_scaled": ("The first result is X as it came in. Return the scaled array.", "X"),
-    "subtraction_reversed": (
-        "Every scaled value has the wrong sign, so a subtraction is the wrong way round. "
-        "A value above its mean should come out positive.",
-        "(mu - X) / span",
-    ),
     "adds_mean": (
         "The mean is added. Subtract it, so that each column is centred on 0.",
         "(X + mu) / span",
@@ -78,10 +73,6 @@ FORMULAS = {
         "(X - span) / mu",
     ),
     "divides_by_mean": ("The divisor is the mean. It should be {meaning}.", "(X - mu) / mu"),
-    "floor_division": (
-        "The scaled values are rounded down to whole numbers, as by //. Divide with /.",
-        "(X - mu) // span",
-    ),
     "skips_first_column": (
         "The first column is left as it was. This X has no column of ones: scale them all.",
         "np.c_[X[:, :1], ((X - mu) / span)[:, 1:]]",
@@ -97,10 +88,6 @@ FORMULAS = {
     "last_column_only": (
         "Only the last column is scaled. Is that line outside the loop?",
         "np.c_[X[:, :-1], ((X - mu) / span)[:, -1:]]",
-    ),
-    "drops_first_column": (
-        "The first column is missing. This X has no column of ones: scale and return them all.",
-        "((X - mu) / span)[:, 1:]",
     ),
 }
 
@@ -254,14 +241,12 @@ MEAN_NORMALIZE = Exercise(
                 "maximum": ("the maximum alone", lambda X: X.max(axis=0)),
                 "minimum": ("the minimum alone", lambda X: X.min(axis=0)),
                 "largest_size": ("the largest absolute value", lambda X: abs(X).max(axis=0)),
-                "min_less_max": ("the minimum minus the maximum", lambda X: -np.ptp(X, axis=0)),
                 "max_plus_min": ("the maximum plus the minimum", lambda X: X.max(0) + X.min(0)),
                 "max_less_mean": ("the maximum minus the mean", lambda X: X.max(0) - X.mean(0)),
                 "farthest": (
                     "the largest distance from the mean",
                     lambda X: abs(X - X.mean(axis=0)).max(axis=0),
                 ),
-                "half_span": ("half the range", lambda X: np.ptp(X, axis=0) / 2),
                 "span_plus_one": ("the range plus 1", lambda X: np.ptp(X, axis=0) + 1),
                 "last_less_first": ("the last row minus the first", lambda X: X[-1] - X[0]),
                 "row_numbers": (
@@ -411,11 +396,6 @@ APPLY_SCALING = Exercise(
             "missing_brackets",
             "X - mu / scale divides only mu. Put brackets round the subtraction.",
             lambda X, mu, scale: X - mu / scale,
-        ),
-        Mistake(
-            "not_centered",
-            "mu is never subtracted. New rows need both of the steps that the training rows had.",
-            lambda X, mu, scale: X / scale,
         ),
         Mistake(
             "undoes_scaling",

@@ -28,19 +28,12 @@ NO_ONES = "The column of ones, x⁰, does not belong here: add_intercept supplie
 # Wrong lists of powers, as name: (advice, the powers that it uses for a degree d).
 WRONG_POWERS: dict[str, tuple[str, Function]] = {
     "one_short": (ONE_SHORT, lambda d: range(1, d)),
-    "no_x": (NO_X, lambda d: range(2, d + 1)),
     "includes_ones": (f"{NO_ONES} Start at the power 1.", lambda d: range(d + 1)),
-    "ones_last": (NO_ONES, lambda d: [*range(1, d + 1), 0]),
     "starts_at_zero": (FROM_ZERO, range),
     "one_short_after_x": (ONE_SHORT, lambda d: [1, *range(2, d)]),
-    "one_extra": ("There is one power too many. Stop at degree.", lambda d: range(1, d + 2)),
     "starts_at_two": (
         "Every power is one too high. The first column is x itself.",
         lambda d: range(2, d + 2),
-    ),
-    "x_twice": (
-        "x appears twice. If you start with x, the loop begins at the power 2.",
-        lambda d: [1, *range(1, d + 1)],
     ),
     "x_twice_one_short": (
         "x appears twice, and the highest power is missing. After x come the powers 2 to degree.",
@@ -71,8 +64,6 @@ WRONG_POWERS: dict[str, tuple[str, Function]] = {
         "Each power is taken of the column before: x, x², x⁶. Raise the original x each time.",
         lambda d: np.cumprod(range(1, d + 1)),
     ),
-    "always_quadratic": ("It always gives x and x². Let degree decide.", lambda d: [1, 2]),
-    "always_cubic": ("It always gives x, x² and x³. Let degree decide.", lambda d: [1, 2, 3]),
 }
 
 POLYNOMIAL_FEATURES = Exercise(
@@ -100,7 +91,6 @@ POLYNOMIAL_FEATURES = Exercise(
         Mistake(
             "no_x_stacked", NO_X, lambda x, d: np.column_stack([x**p for p in range(2, d + 1)])
         ),
-        Mistake("no_x_listed", NO_X, lambda x, d: np.transpose([x**p for p in range(2, d + 1)])),
         Mistake(
             "multiplies",
             "These are multiples of x: x, 2x, 3x. A power is written **, not *.",
@@ -208,11 +198,6 @@ FIT_POLYNOMIAL = Exercise(
             "missing_brackets",
             "x - mu / sigma divides only mu. Put brackets round the subtraction.",
             edited(fit_polynomial, THETA_ALONE | {"z[:, 0]": "x - mu / sigma"}),
-        ),
-        Mistake(
-            "always_a_line",
-            "It fits a straight line whatever the degree. Take the powers of z before the ones.",
-            edited(fit_polynomial, THETA_ALONE | {"add_intercept(powers)": "add_intercept(z)"}),
         ),
         Mistake(
             "statistics_of_z",
@@ -340,11 +325,6 @@ INTERACTIONS = Exercise(
             "pairs_rows",
             "Rows are multiplied together. X[j] is a row, and column j is X[:, j].",
             lambda X: interactions(X.T),
-        ),
-        Mistake(
-            "keeps_originals",
-            "The original columns come back too. Return the products alone.",
-            lambda X: np.column_stack([X, interactions(X)]),
         ),
     ],
     also_right=lambda X: [[a * b for a, b in combinations(row, 2)] for row in X],

@@ -44,11 +44,6 @@ RESIDUAL_PRODUCTS = Exercise(
             "These are the residuals. Go on, and take each column's dot product with them.",
             lambda X, y, theta: y - X @ theta,
         ),
-        Mistake(
-            "not_summed",
-            "* multiplies entry by entry and adds nothing up. A dot product is written @.",
-            lambda X, y, theta: X.T * (y - X @ theta),
-        ),
     ],
     also_right=lambda X, y, theta: [column @ y - column @ X @ theta for column in X.T],
 )
@@ -88,10 +83,6 @@ SOLVES: dict[str, tuple[str, Function]] = {
         "The inverse meets Xᵀy with *, entry by entry. A matrix product is written @.",
         lambda X, y: inv(X.T @ X) * (X.T @ y),
     ),
-    "star_before_y": (
-        "The last product, with y, is written *, so nothing is summed. Use @.",
-        lambda X, y: pinv(X) * y,
-    ),
     "right_side_only": (
         "This is Xᵀy, the right-hand side. Go on, and solve XᵀXθ = Xᵀy for θ.",
         lambda X, y: X.T @ y,
@@ -100,11 +91,6 @@ SOLVES: dict[str, tuple[str, Function]] = {
         "This is Xᵀy over m. It is XᵀX that has to be undone: solve XᵀXθ = Xᵀy for θ.",
         lambda X, y: X.T @ y / len(y),
     ),
-    "inverse_only": (
-        "This is the inverse of XᵀX. Xᵀy has not been used.",
-        lambda X, y: inv(X.T @ X),
-    ),
-    "y_left_out": ("This is (XᵀX)⁻¹Xᵀ. It still has to be multiplied by y.", lambda X, y: pinv(X)),
     "inverted_twice": (
         "XᵀX is inverted twice over, or inverted and then solved with. Undo it once.",
         lambda X, y: solve(X.T @ X, solve(X.T @ X, X.T @ y)),
@@ -116,30 +102,14 @@ SOLVES: dict[str, tuple[str, Function]] = {
     ),
     "too_large_by_m": (f"θ is m times too large. {NO_M}", lambda X, y: pinv(X) @ y * len(y)),
     "too_small_by_m": (f"θ is m times too small. {NO_M}", lambda X, y: pinv(X) @ y / len(y)),
-    "too_small_by_2m": (
-        "θ is divided by 2m. That factor belongs to the cost, and does not move its minimum.",
-        lambda X, y: pinv(X) @ y / (2 * len(y)),
-    ),
-    "negated": (
-        "θ has the wrong sign. Moving Xᵀy across XᵀXθ − Xᵀy = 0 makes it positive.",
-        lambda X, y: -pinv(X) @ y,
-    ),
     "returns_predictions": (
         "These are the predictions, Xθ. Return θ itself.",
         lambda X, y: X @ pinv(X) @ y,
-    ),
-    "lstsq_residual": (
-        "This is lstsq's second result, the sum of squared residuals. θ is its first, [0].",
-        lambda X, y: lstsq(X, y)[1],
     ),
     "lstsq_tuple": ("lstsq returns four things. θ is the first of them, [0].", lstsq),
     "ones_added_again": (
         f"{HAS_ONES}. Do not add another.",
         lambda X, y: pinv(add_intercept(X)) @ y,
-    ),
-    "intercept_dropped": (
-        "θ₀ is missing from the result. Return one parameter for every column of X.",
-        lambda X, y: (pinv(X) @ y)[1:],
     ),
     "intercept_kept_apart": (
         "θ₀ is 0, and the rest are right, as when a library fits an intercept of its own and keeps "
@@ -153,11 +123,6 @@ SOLVES: dict[str, tuple[str, Function]] = {
     "one_feature_only": (
         "It fits a line to column 1 alone. Use all of X, however many columns it has.",
         lambda X, y: pinv(X[:, :2]) @ y,
-    ),
-    "slope_first": (
-        "It fits a line to column 1 alone and gives the slope first, as np.polyfit does. "
-        "Use all of X, and keep θ in the order of its columns.",
-        lambda X, y: np.polyfit(X[:, 1], y, 1),
     ),
     "centers_y": (
         "The mean of y is missing from θ₀. Use y as it is: the column of ones accounts for it.",
@@ -246,11 +211,6 @@ PARAMETER_WOBBLE = Exercise(
             "no_axis",
             "All the parameters are pooled into one spread. Each needs its own: axis=0.",
             edited(parameter_wobble, {", axis=0": ""}),
-        ),
-        Mistake(
-            "fits_only",
-            "These are the fits. Go on to each parameter's spread.",
-            edited(parameter_wobble, {"np.std(thetas, axis=0)": "thetas"}),
         ),
         Mistake(
             "mean_for_spread",

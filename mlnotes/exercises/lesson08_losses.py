@@ -64,10 +64,6 @@ WRONG_MARGINS: Table = {
     "score_less_label": (f"It uses a difference of y and score. {PRODUCT}", lambda y, s: s - y),
     "label_less_score": (f"It uses a difference of y and score. {PRODUCT}", lambda y, s: y - s),
     "label_plus_score": (f"It uses the sum of y and score. {PRODUCT}", lambda y, s: y + s),
-    "absolute_margin": (
-        "Only the size of the margin is used, so a wrong answer looks right. Its sign must count.",
-        lambda y, score: abs(score),
-    ),
     "class_for_score": (
         "The score is turned into ±1 first, which throws away its size. Use the score itself.",
         lambda y, score: y * np.sign(score),
@@ -164,7 +160,7 @@ MARGIN = Exercise(
     ),
     mistakes=[
         Mistake(name, *WRONG_MARGINS[name])
-        for name in ["dot_product", "label_less_score", "absolute_margin", "class_for_score"]
+        for name in ["dot_product", "label_less_score", "class_for_score"]
     ],
     also_right=lambda y, score: np.where(y > 0, score, -score),
 )

@@ -19,7 +19,6 @@ from mlnotes.validation import (
 )
 
 PIECES = ("X_train", "X_test", "y_train", "y_test")
-IN_PAIRS = "The results are in another order. Return both parts of X, then both parts of y."
 
 
 def examples(rng: Generator, m: int, n: int) -> Case:
@@ -70,11 +69,6 @@ TRAIN_TEST_SPLIT = Exercise(
             "rounds_down",
             "The number of test rows is rounded down, as int does. Use round: 2.7 becomes 3.",
             edited(train_test_split, round=int),
-        ),
-        Mistake(
-            "rounds_up",
-            "The number of test rows is rounded up. Use round: 2.1 becomes 2.",
-            edited(train_test_split, round=math.ceil),
         ),
         Mistake(
             "trains_on_all",
@@ -376,11 +370,6 @@ SPLIT_BY_TIME = Exercise(
             "trains_on_the_future",
             "It trains on the later rows and tests on the earlier ones. Turn that round.",
             edited(split_by_time, {"past, future =": "future, past ="}),
-        ),
-        Mistake(
-            "cutoff_as_position",
-            "The cutoff is used as a row number. It is a time: compare it with each row's time.",
-            lambda X, y, times, cutoff: split_by_time(X, y, np.arange(len(y)), cutoff),
         ),
         Mistake(
             "sorted_by_time",

@@ -153,7 +153,6 @@ COST, FACTOR = "compute_cost(X, y, theta)", "lam / (2 * len(y))"  # parts of rid
 # Wrong ways to combine the cost and the penalty, as name: (advice, edits).
 COST_FORMULAS = {
     "no_penalty": ("This is the plain cost. Add the penalty to it.", {FACTOR: "0"}),
-    "penalty_only": ("This is the penalty alone. Add the cost of the errors to it.", {COST: "0"}),
     "penalty_subtracted": (
         "The penalty is subtracted, which rewards large weights. Add it.",
         {"+": "-"},
@@ -228,11 +227,6 @@ COST_FORMULAS = {
     "penalty_scaled_twice": (
         "The penalty is divided by 2m twice: check the brackets.",
         {FACTOR: "lam / (2 * len(y)) ** 2"},
-    ),
-    "no_lambda": ("The penalty is never multiplied by lam.", {"lam /": "1 /"}),
-    "bare_penalty": (
-        "The sum of the squared weights is added as it is. Multiply it by λ / (2m).",
-        {FACTOR: "1"},
     ),
     "lambda_squared": (
         "λ is squared along with the weights, or used twice. It multiplies the penalty once.",
@@ -312,11 +306,6 @@ RIDGE_COST = Exercise(
             "The cost takes the errors' length, as np.linalg.norm gives. It needs the sum of their "
             "squares, with no square root.",
             edited(ridge_cost, {COST: "np.linalg.norm(X @ theta - y) / (2 * len(y))"}),
-        ),
-        Mistake(
-            "errors_not_summed",
-            "There is one cost for each example. Add up the squared errors into one number.",
-            edited(ridge_cost, {COST: "(X @ theta - y) ** 2 / (2 * len(y))"}),
         ),
         Mistake(
             "column_against_flat",
@@ -407,10 +396,6 @@ GRADIENT_FORMULAS = {
         {"theta[1:]": "np.sign(theta[1:])"},
     ),
     "no_weights": ("λ / m is added on its own. Multiply it by θⱼ.", {" * theta[1:]": ""}),
-    "no_penalty": (
-        "This is the plain gradient. Add the penalty's slope to it.",
-        {"lam / len(y)": "0"},
-    ),
     "penalty_subtracted": (
         "The penalty's slope is subtracted. Add it: the minus sign comes later, in the step.",
         {"+=": "-="},
@@ -457,36 +442,17 @@ GRADIENT_FORMULAS = {
         {"len(y)": "len(y) ** 2"},
     ),
     "penalty_over_n": (NOT_N, {"len(y)": "len(theta)"}),
-    "both_over_n": (NOT_N, {"return gradient": "return gradient * len(y) / len(theta)"}),
-    "both_over_size": (NOT_SIZE, {"return gradient": "return gradient * len(y) / X.size"}),
-    "no_lambda": ("The penalty's slope is never multiplied by lam.", {"lam /": "1 /"}),
     "lambda_on_both": (
         "λ multiplies the errors' part too. It belongs to the penalty alone: check the brackets.",
         {GRADIENT: f"lam * {GRADIENT}"},
-    ),
-    "nothing_averaged": (
-        "Neither term is divided by m. Both need it.",
-        {"return gradient": "return gradient * len(y)"},
     ),
     "gradient_averaged_twice": (
         "The errors' part is divided by m twice. compute_gradient, or a mean, has done it once.",
         {GRADIENT: f"{GRADIENT} / len(y)"},
     ),
-    "both_halves_kept": (
-        "In both terms, the 2 from the square cancels the ½: divide by m, not 2m.",
-        {"return gradient": "return gradient / 2"},
-    ),
-    "both_twos_kept": (
-        "Both terms of the cost have a ½, which cancels the 2 from the square: use 1/m, not 2/m.",
-        {"return gradient": "return gradient * 2"},
-    ),
     "errors_reversed": (
         "The error is the prediction minus y, not y minus the prediction.",
         {GRADIENT: f"-{GRADIENT}"},
-    ),
-    "penalty_only": (
-        "This is the penalty's slope alone. Add the gradient of the plain cost.",
-        {GRADIENT: "np.zeros(len(theta))"},
     ),
     "penalty_overwrites": (
         "The weights' slopes are replaced by the penalty's. Add to them: +=, not =.",
@@ -547,7 +513,6 @@ RIDGE_GRADIENT = Exercise(
             NO_INTERCEPT,
             edited(ridge_gradient, {GRADIENT: "compute_gradient(X, y, np.r_[0, theta[1:]])"}),
         ),
-        Mistake("returns_cost", "This is the cost. The gradient is its slopes.", ridge_cost),
     ],
     also_right=lambda X, y, theta, lam: [
         (X[:, j] @ (X @ theta - y) + (lam * theta[j] if j else 0)) / len(y)
@@ -632,11 +597,6 @@ LASSO_STEP = Exercise(
     ),
     mistakes=[
         Mistake("intercept_penalized", INTERCEPT, edited(lasso_step, {"[1:]": "[:]"})),
-        Mistake(
-            "never_shrinks",
-            "This is the plain step. Soft-threshold the weights, and store the result.",
-            edited(lasso_step, {"moved[1:] = ": ""}),
-        ),
         Mistake(
             "threshold_without_alpha",
             "The threshold lacks the step size: it is α·λ / m.",

@@ -207,10 +207,6 @@ BIASES = {
         "The absolute biases are averaged and then squared. Square each point's, then average.",
         "np.mean(abs(center - truth)) ** 2",
     ),
-    "bias_root_taken": (
-        "The first result has had its square root taken. Return the bias squared.",
-        "np.mean((center - truth) ** 2) ** 0.5",
-    ),
     "bias_squared_twice": (
         "The bias is squared twice. Square it once, at each point.",
         "np.mean((center - truth) ** 2) ** 2",
@@ -218,23 +214,6 @@ BIASES = {
     "bias_doubled": (
         "Each bias is doubled, not squared. A power is written ** 2.",
         "np.mean((center - truth) * 2)",
-    ),
-    "bias_summed": (
-        "The squared biases are added up over the points. Take their mean.",
-        "np.sum((center - truth) ** 2)",
-    ),
-    "bias_over_models": (
-        "The sum of squared biases is divided by the number of models. There is one bias for each "
-        "point, so divide by the number of points.",
-        "np.sum((center - truth) ** 2) / len(predictions)",
-    ),
-    "bias_halved": (
-        "The squared bias is halved, as the cost J was. There is no ½ here.",
-        "np.mean((center - truth) ** 2) / 2",
-    ),
-    "bias_not_averaged": (
-        "There is a squared bias for each point. Average them into one number.",
-        "(center - truth) ** 2",
     ),
     "one_mean_prediction": (
         "The mean prediction is one number for the whole table. Each point needs its own: axis=0.",
@@ -269,10 +248,6 @@ BIASES = {
     "difference_of_squares": (
         "This is a difference of squares. Subtract first, then square.",
         "np.mean(center ** 2 - truth ** 2)",
-    ),
-    "no_truth": (
-        "The truth is never subtracted. The bias is the mean prediction minus the truth.",
-        "np.mean(center ** 2)",
     ),
     "one_truth": (
         "The truth is averaged into one number. Compare each point with its own truth.",
@@ -324,10 +299,6 @@ VARIANCES = {
         "The standard deviations are averaged and then squared. Square each point's first.",
         "predictions.std(axis=0).mean() ** 2",
     ),
-    "variance_root_taken": (
-        "The second result has had its square root taken. Return the variance itself.",
-        "predictions.var(axis=0).mean() ** 0.5",
-    ),
     "variance_squared": (
         "The variances are squared. A variance is a mean square already.",
         "np.mean(predictions.var(axis=0) ** 2)",
@@ -361,25 +332,9 @@ VARIANCES = {
         "The second result is the variance of the truth. It is the predictions' that we want.",
         "truth.var()",
     ),
-    "variance_summed": (
-        "The variances are added up over the points. Take their mean.",
-        "predictions.var(axis=0).sum()",
-    ),
-    "summed_over_models": (
-        "The squared distances are added up over the models. Average over models and points alike.",
-        "predictions.var(axis=0).mean() * len(predictions)",
-    ),
     "squares_summed": (
         "The squared distances from the mean prediction are only added up. Take their mean.",
         "predictions.var(axis=0).mean() * predictions.size",
-    ),
-    "variance_averaged_twice": (
-        "The variance is divided by the number of models twice. var has already done it once.",
-        "predictions.var(axis=0).mean() / len(predictions)",
-    ),
-    "variance_not_averaged": (
-        "There is a variance for each point. Average them into one number.",
-        "predictions.var(axis=0)",
     ),
     "absolute_scatter": (
         "The second result averages absolute distances from the mean prediction. Square them.",

@@ -231,9 +231,6 @@ def two_classes(rng: Generator) -> Iterator[Case]:
         yield {"X": design(rng, m, n), "y": y, "theta": (nonzero(rng, n) / 4).round(2)}
 
 
-NO_MEAN = "This is the sum over the examples. Divide by their number, m."
-REVERSED = "The error is the probability minus the label. The other way round points downhill."
-
 LOGISTIC_GRADIENT = Exercise(
     logistic_gradient,
     cases=two_classes,
@@ -256,7 +253,6 @@ LOGISTIC_GRADIENT = Exercise(
             "The label is subtracted inside the sigmoid. Take it from the probability afterwards.",
             lambda X, y, theta: X.T @ sigmoid(X @ theta - y) / len(y),
         ),
-        Mistake("errors_reversed", REVERSED, lambda *args: -logistic_gradient(*args)),
         Mistake(
             "signed_labels",
             "This formula is for labels of −1 and +1. Here they are 0 and 1.",
@@ -482,12 +478,6 @@ SOFTMAX_GRADIENT = Exercise(
             "sigmoid_for_softmax",
             "The sigmoid treats each class alone. Use the softmax, so that they share 1.",
             edited(softmax_gradient, softmax=sigmoid),
-        ),
-        Mistake("errors_reversed", REVERSED, lambda *args: -softmax_gradient(*args)),
-        Mistake(
-            "divided_by_entries",
-            "This divides by m times k, the size of Y. Divide by its number of rows.",
-            edited(softmax_gradient, {"len(Y)": "Y.size"}),
         ),
     ],
     also_right=lambda X, Y, T: np.mean(X[:, :, None] * (softmax(X @ T) - Y)[:, None], axis=0),

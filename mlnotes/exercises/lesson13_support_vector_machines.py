@@ -60,11 +60,6 @@ GEOMETRIC_MARGIN = Exercise(
             edited(geometric_margin, {"margins.min()": "abs(margins).min()"}),
         ),
         Mistake(
-            "labels_ignored",
-            "Multiply each score by its label, so that the right side is always positive.",
-            edited(geometric_margin, {"margin(y, X @ theta)": "X @ theta"}),
-        ),
-        Mistake(
             "furthest",
             "This is the largest distance. Take the smallest.",
             edited(geometric_margin, {".min()": ".max()"}),
@@ -301,11 +296,6 @@ KERNEL_SCORES = Exercise(
             "classes",
             "These are the signs of the scores. Return the scores themselves.",
             lambda *arguments: np.sign(kernel_scores(*arguments)),
-        ),
-        Mistake(
-            "bumps_not_added",
-            "Each centre's bump is still separate. Add them up along each row, as @ does.",
-            edited(kernel_scores, {"@ heights": "* heights"}),
         ),
     ],
     also_right=lambda X_new, centers, heights, intercept, gamma: (

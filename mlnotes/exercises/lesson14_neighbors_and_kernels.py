@@ -97,16 +97,6 @@ NEAREST = Exercise(
             lambda d, k: d.argsort(axis=0)[:, :k],
         ),
         Mistake(
-            "closest_skipped",
-            "The closest is left out. Keep it, even at a distance of 0.",
-            lambda d, k: d.argsort()[:, 1 : k + 1],
-        ),
-        Mistake(
-            "all_kept",
-            "This ranks the whole of each row. Keep only the first k columns.",
-            lambda d, k: d.argsort(),
-        ),
-        Mistake(
             "cut_before_sorting",
             "Only the first k distances are ranked. Rank them all, and then keep k.",
             lambda d, k: d[:, :k].argsort(),
@@ -135,16 +125,6 @@ VOTE_SHARES = Exercise(
     ),
     mistakes=[
         Mistake(
-            "counts",
-            "These are counts of votes. Divide by the number of voters, k.",
-            edited(vote_shares, {"np.mean": "np.sum"}),
-        ),
-        Mistake(
-            "divided_by_rows",
-            "len(labels) is the number of rows, m. The number of voters is labels.shape[1].",
-            edited(vote_shares, {"np.mean": "np.sum", "axis=1)": "axis=1) / len(labels)"}),
-        ),
-        Mistake(
             "winner_only",
             "This is the winning class. Return every class's share of the vote.",
             lambda labels, n: vote_shares(labels, n).argmax(axis=1),
@@ -153,16 +133,6 @@ VOTE_SHARES = Exercise(
             "class_without_votes",
             "A class that gets no vote still needs its column of zeros. Use n_classes.",
             edited(vote_shares, {"range(n_classes)": "np.unique(labels)"}),
-        ),
-        Mistake(
-            "divided_by_classes",
-            "The counts are divided by n_classes. Divide by the number of voters, k.",
-            edited(vote_shares, {"np.mean": "np.sum", "axis=1)": "axis=1) / n_classes"}),
-        ),
-        Mistake(
-            "rows_pooled",
-            "All the rows' votes are pooled. Each row has its own vote: use axis=1.",
-            lambda labels, n: vote_shares(labels, n).mean(axis=0),
         ),
     ],
     also_right=lambda labels, n: np.eye(n)[labels].mean(axis=1),
@@ -286,16 +256,6 @@ NADARAYA_WATSON = Exercise(
             edited(nadaraya_watson, {"(squared, bandwidth)": "(squared.T, bandwidth).T"}),
         ),
         Mistake("not_shared", UNSHARED, edited(nadaraya_watson, kernel_weights=bumps)),
-        Mistake(
-            "divided_again",
-            "The weights sum to 1 already, so their weighted sum is the mean. Do not divide by m.",
-            edited(nadaraya_watson, {"@ y": "@ y / len(y)"}),
-        ),
-        Mistake(
-            "predicts_training_rows",
-            "These are predictions for the rows of X. Predict for X_new.",
-            lambda X, y, X_new, h: nadaraya_watson(X, y, X, h),
-        ),
         Mistake(
             "squared_twice",
             "The distances come squared already. Pass them on as they are.",

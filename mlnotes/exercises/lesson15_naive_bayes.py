@@ -53,11 +53,6 @@ CLASS_PRIORS = Exercise(
             lambda y: [1 - y.mean(), y.mean()],
         ),
         Mistake(
-            "first_two_classes",
-            "Only classes 0 and 1 are counted. There may be more.",
-            lambda y: class_priors(y)[:2],
-        ),
-        Mistake(
             "divided_by_classes",
             "The counts are divided by the number of classes. Divide by the number of examples.",
             lambda y: np.bincount(y) / (y.max() + 1),
@@ -135,11 +130,6 @@ SMOOTHED_LIKELIHOODS = Exercise(
     ),
     mistakes=[
         Mistake(
-            "not_smoothed",
-            "These are the plain shares. Add the imaginary emails, above and below the line.",
-            lambda X, y, alpha: smoothed_likelihoods(X, y, 0),
-        ),
-        Mistake(
             "one_alpha_below",
             "The denominator needs 2α: α imaginary emails with the word, and α without it.",
             edited(smoothed_likelihoods, {"2 * alpha": "alpha"}),
@@ -168,11 +158,6 @@ SMOOTHED_LIKELIHOODS = Exercise(
             "words_pooled",
             "All the words are counted together. Keep a count for each column: axis=0.",
             edited(smoothed_likelihoods, {"axis=0": ""}),
-        ),
-        Mistake(
-            "first_two_classes",
-            "Only classes 0 and 1 get a row. There may be more.",
-            lambda X, y, alpha: smoothed_likelihoods(X, y, alpha)[:2],
         ),
     ],
     also_right=lambda X, y, a: [
@@ -343,16 +328,6 @@ WORD_PUSHES = Exercise(
             "absent_words_negated",
             "An absent word's push is not its present push reversed. Use 1 − p for each class.",
             lambda email, p: (2 * email - 1) * log(p[1] / p[0]),
-        ),
-        Mistake(
-            "all_present",
-            "Every word is treated as present. Let the email choose between p and 1 − p.",
-            lambda email, p: log(p[1] / p[0]),
-        ),
-        Mistake(
-            "classes_swapped",
-            "These push towards ham. Spam, row 1, goes on top of the ratio.",
-            lambda email, p: -word_pushes(email, p),
         ),
         Mistake(
             "no_logarithm",

@@ -43,11 +43,6 @@ BETA_UPDATE = Exercise(
             lambda a, b, outcomes: beta_update(a, b, 1 - outcomes),
         ),
         Mistake(
-            "prior_forgotten",
-            "These are the bare counts. Add them to the a and b that were passed in.",
-            lambda a, b, outcomes: (outcomes.sum(), (1 - outcomes).sum()),
-        ),
-        Mistake(
             "all_added_to_b",
             "b grows by the number of all the outcomes. Only the zeros add to it.",
             lambda a, b, outcomes: (a + outcomes.sum(), b + len(outcomes)),
@@ -78,11 +73,6 @@ CHANCE_OF_NEXT = Exercise(
             "not_updated",
             "This is the prior's mean. Update a and b with the outcomes, and keep the new values.",
             lambda a, b, outcomes: a / (a + b),
-        ),
-        Mistake(
-            "prior_forgotten",
-            "This is the plain share of ones. The prior's a and b count too.",
-            lambda a, b, outcomes: outcomes.mean(),
         ),
         Mistake(
             "odds",
@@ -127,11 +117,6 @@ POSTERIOR = Exercise(
         """,
     ),
     mistakes=[
-        Mistake(
-            "mean_without_precision",
-            "The covariance is right, but the mean lacks its factor of noise_precision.",
-            lambda X, y, p, q: posterior(X, y / q, p, q),
-        ),
         Mistake(
             "not_inverted",
             "The second result is the precision, pI + qXᵀX. The covariance is its inverse.",
@@ -267,11 +252,6 @@ PREDICTIVE_INTERVAL = Exercise(
             "exact_quantile",
             "1.96 is the exact figure for 95%, but this exercise asks for a round 2.",
             edited(predictive_interval, {"2 * ": "1.96 * "}),
-        ),
-        Mistake(
-            "noise_only",
-            "The reach counts only the noise. Use the whole predictive variance.",
-            lambda X, mean, S, q: predictive_interval(X, mean, 0 * S, q),
         ),
     ],
     also_right=lambda X, mean, S, q: [

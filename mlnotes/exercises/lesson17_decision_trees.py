@@ -49,11 +49,6 @@ GINI_IMPURITY = Exercise(
     ),
     mistakes=[
         Mistake(
-            "purity",
-            "This is the chance that two labels are the same. Subtract it from 1.",
-            lambda y: 1 - gini_impurity(y),
-        ),
-        Mistake(
             "counts_for_shares",
             "The counts are squared as they are. Divide them by the size of the group first.",
             lambda y: 1 - np.sum(np.bincount(y) ** 2),

@@ -147,11 +147,6 @@ FOREST_VARIANCE = Exercise(
     ),
     mistakes=[
         Mistake(
-            "all_trees",
-            "Every tree is voting. Keep the first n_trees of each forest, along axis 1.",
-            edited(forest_variance, {"[:, :n_trees]": ""}),
-        ),
-        Mistake(
             "forests_sliced",
             "This keeps the first n_trees forests. The trees are axis 1: votes[:, :n_trees].",
             edited(forest_variance, {"[:, :n_trees]": "[:n_trees]"}),
@@ -188,11 +183,6 @@ FOREST_VARIANCE = Exercise(
             "This is the variance of the forests' verdicts. Keep their shares, without turning "
             "them into 0 or 1.",
             lambda votes, n_trees: (votes[:, :n_trees].mean(axis=1) > 0.5).var(axis=0).mean(),
-        ),
-        Mistake(
-            "sample_variance",
-            "Divide by the number of forests, not by one fewer, as np.var does by default.",
-            edited(forest_variance, {"axis=0": "axis=0, ddof=1"}),
         ),
     ],
     also_right=lambda votes, n: np.mean([np.var(v[:n].sum(axis=0) / n) for v in votes.T]),
@@ -270,11 +260,6 @@ OUT_OF_BAG_ERROR = Exercise(
             "A tie has gone to spam. It takes more than half of the votes.",
             edited(out_of_bag_error, {"> 0.5": ">= 0.5"}),
         ),
-        Mistake(
-            "accuracy",
-            "This is the share that is right. Return the share that is wrong.",
-            lambda votes, in_bag, y: 1 - out_of_bag_error(votes, in_bag, y),
-        ),
     ],
     also_right=lambda votes, in_bag, y: np.mean(
         [round(v[~seen].mean()) != t for v, seen, t in zip(votes.T, in_bag.T, y) if not seen.all()]
@@ -346,11 +331,6 @@ PERMUTATION_IMPORTANCE = Exercise(
             "error_not_rise",
             "These are the errors after shuffling. Subtract the error on X as it is.",
             edited(permutation_importance, {" - before": ""}),
-        ),
-        Mistake(
-            "fall_for_rise",
-            "The sign is reversed. Take the error rate after shuffling, minus the one before.",
-            lambda *arguments: -permutation_importance(*arguments),
         ),
     ],
     also_right=lambda predict, X, y, order: [

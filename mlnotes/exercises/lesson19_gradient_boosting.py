@@ -71,11 +71,6 @@ TIMETABLE_FORECAST = Exercise(
                 {"y.mean()": "timetable_forecast(slots, y, np.unique(slots)).mean()"},
             ),
         ),
-        Mistake(
-            "forecasts_the_past",
-            "This has an entry for each of slots. The forecast is for new_slots.",
-            lambda slots, y, new_slots: timetable_forecast(slots, y, slots),
-        ),
     ],
     also_right=lambda slots, y, new: [
         np.average(y, weights=(slots == slot) | (slot not in slots)) for slot in new
@@ -178,11 +173,6 @@ STAGED_PREDICTIONS = Exercise(
             "start_every_round",
             "start is added again in every round. Add it once, outside the running total.",
             lambda start, corrections, rate: (start + rate * corrections).cumsum(axis=0),
-        ),
-        Mistake(
-            "start_as_a_row",
-            "The first row is the start itself. Begin with the predictions after round 1.",
-            lambda start, c, rate: staged_predictions(start, np.vstack([0 * c[0], c]), rate),
         ),
         Mistake(
             "every_row_is_the_last",

@@ -129,11 +129,6 @@ CROSS_ENTROPY = Exercise(
     ),
     mistakes=[
         Mistake(
-            "mean_over_classes",
-            "The total is divided by the number of entries, m × k. Divide by m alone.",
-            lambda scores, y: cross_entropy(scores, y) / scores.shape[1],
-        ),
-        Mistake(
             "whole_columns",
             "Every row is read at every example's label, as P[:, y] does. Pair each row with its "
             "own label: index with the row numbers too.",
@@ -194,11 +189,6 @@ RELU_BACKWARD = Exercise(
     ),
     mistakes=[
         Mistake(
-            "rate_alone",
-            "These are the ReLU's own rates. Multiply them by the slopes that came back, grad.",
-            lambda Z, grad: 1.0 * (Z > 0),
-        ),
-        Mistake(
             "gate_on_slope",
             "The negative slopes are dropped. It is the sign of Z that opens the gate, and a "
             "negative slope passes through an open one.",
@@ -219,11 +209,6 @@ RELU_BACKWARD = Exercise(
             "open_at_zero",
             "A slope passes where z is exactly 0. There the gate is shut.",
             lambda Z, grad: grad * (Z >= 0),
-        ),
-        Mistake(
-            "no_gate",
-            "Every slope passes. Where z is 0 or less, the slope is 0.",
-            lambda Z, grad: grad,
         ),
     ],
     also_right=lambda Z, grad: np.where(Z <= 0, 0, grad),
@@ -268,16 +253,6 @@ DENSE_BACKWARD = Exercise(
             "biases_along_rows",
             "db adds along each row. A bias belongs to a unit, so add down each column: axis=0.",
             lambda X, W, b, grad: (..., ..., grad.sum(axis=1)),
-        ),
-        Mistake(
-            "one_bias_slope",
-            "db adds up the whole of grad. Each unit needs the sum of its own column: axis=0.",
-            lambda X, W, b, grad: (..., ..., grad.sum()),
-        ),
-        Mistake(
-            "biases_not_summed",
-            "db still has a row for each example. They all share the biases, so add the rows up.",
-            lambda X, W, b, grad: (..., ..., grad),
         ),
     ],
     also_right=lambda X, W, b, grad: (
@@ -376,11 +351,6 @@ NETWORK_GRADIENTS = Exercise(
             "bend_skipped",
             "The scores are worked out from Z. The second layer reads A, after the ReLU.",
             edited(network_gradients, {"dense(A,": "dense(Z,"}),
-        ),
-        Mistake(
-            "averaged_twice",
-            "The slopes are divided by m a second time. cross_entropy_backward has done that.",
-            edited(network_gradients, {"(S, y)": "(S, y) / len(y)"}),
         ),
     ],
     also_right=by_each_example,

@@ -200,19 +200,9 @@ POOL_IMAGE_BACKWARD = Exercise(
             lambda image, grad: spread(grad),
         ),
         Mistake(
-            "shared_out",
-            "Each slope is shared among the four values, as for a mean. The winner takes it all.",
-            lambda image, grad: spread(grad) / 4,
-        ),
-        Mistake(
             "times_winner",
             "Each slope is multiplied by the winning value. The winner's rate is 1.",
             lambda image, grad: pool_image_backward(image, grad) * image,
-        ),
-        Mistake(
-            "value_for_slope",
-            "Each winner gets its own value back. It should get the square's entry of grad.",
-            lambda image, grad: pool_image_backward(image, pool_image(image)),
         ),
     ],
     also_right=lambda image, grad: np.block(
@@ -249,11 +239,6 @@ FILTER_GRADIENT = Exercise(
             "averaged",
             "This is the mean over the places. Their effects add, so take the sum.",
             lambda image, F, grad: filter_gradient(image, F, grad) / grad.size,
-        ),
-        Mistake(
-            "no_slopes",
-            "The patches are added up as they are. Multiply each by its own entry of grad.",
-            lambda image, F, grad: patches(image, F).sum(axis=(0, 1)),
         ),
         Mistake(
             "times_filter",
@@ -300,16 +285,6 @@ IMAGE_GRADIENT = Exercise(
             "The filter is stamped upside down and back to front. Each pixel gets the weight that "
             "lay on it.",
             lambda image, F, grad: image_gradient(image, np.flip(F), grad),
-        ),
-        Mistake(
-            "no_slopes",
-            "The filter is stamped as it is. Multiply each stamp by its own entry of grad.",
-            edited(image_gradient, {"grad[i, j] * F": "F"}),
-        ),
-        Mistake(
-            "stamps_patch",
-            "Each place stamps its own patch. A pixel's rate is the weight on it: stamp F.",
-            edited(image_gradient, {"* F": "* image[i : i + p, j : j + q]"}),
         ),
         Mistake("stops_short", STOPS_SHORT, edited(image_gradient, SHORT_LOOPS)),
     ],

@@ -168,19 +168,9 @@ TRAINING_TARGETS = Exercise(
             lambda weights, history, outcome: np.full(len(history), outcome),
         ),
         Mistake(
-            "not_shifted",
-            "There is one target too many. The first board's value is nobody's target: drop it.",
-            edited(training_targets, {"values[1:]": "values"}),
-        ),
-        Mistake(
             "outcome_first",
             "The outcome comes first. It is the target of the last board, so it goes at the end.",
             edited(training_targets, {"values[1:], outcome": "outcome, values[1:]"}),
-        ),
-        Mistake(
-            "wraps_round",
-            "The last board gets the value of the first. Its target is the outcome.",
-            lambda weights, history, outcome: np.roll(history @ weights, -1),
         ),
         Mistake(
             "outcome_added",
@@ -270,11 +260,6 @@ HOME_GUARDS = Exercise(
     ),
     mistakes=[
         Mistake(
-            "swapped",
-            "The two counts are the wrong way round. Mine, on the bottom row, come first.",
-            lambda board: home_guards(board)[::-1],
-        ),
-        Mistake(
             "always_none",
             "No guard is ever found. My men, the 1s, are in the last eight entries of the tuple, "
             "and theirs, the −1s, are in the first eight.",
@@ -289,11 +274,6 @@ HOME_GUARDS = Exercise(
             "counts_kings",
             "Kings on the home row are counted too. Count the men alone.",
             lambda board: (sum(p > 0 for p in board[56:]), sum(p < 0 for p in board[:8])),
-        ),
-        Mistake(
-            "negative_count",
-            "Their guards come out negative. Count them: the weight will supply the sign.",
-            lambda board: (board[56:].count(MAN), -board[:8].count(-MAN)),
         ),
     ],
     also_right=lambda board: (np.reshape(board, (8, 8))[[7, 0]] == [[1], [-1]]).sum(axis=1),

@@ -217,19 +217,9 @@ FOLD_ERROR_TABLE = Exercise(
     ),
     mistakes=[
         Mistake(
-            "transposed",
-            "The table has a row for each fold. It should have a row for each learner.",
-            lambda *arguments: fold_error_table(*arguments).T,
-        ),
-        Mistake(
             "averaged",
             "These are the means over the folds. Keep each fold's error: their spread is needed.",
             lambda *arguments: fold_error_table(*arguments).mean(axis=1),
-        ),
-        Mistake(
-            "flat",
-            "The errors are all in one long list. Start a new row for each learner.",
-            lambda *arguments: fold_error_table(*arguments).ravel(),
         ),
         Mistake(
             "trains_on_everything",
@@ -318,11 +308,6 @@ SIMPLEST_GOOD_MODEL = Exercise(
             "strictly_below",
             "A mean exactly at the limit counts too. With no allowance, that is the best row's.",
             edited(simplest_good_model, {"<=": "<"}),
-        ),
-        Mistake(
-            "ignores_allowance",
-            "The limit is always one standard error. Multiply that by allowance.",
-            lambda errors, allowance: simplest_good_model(errors, 1),
         ),
     ],
     also_right=first_within_the_limit,
