@@ -11,6 +11,7 @@ import pytest
 
 from mlnotes.checking import examine
 from mlnotes.exercises import find
+from tests import solutions
 from tests.solutions import define
 
 ANSWERS = json.loads(Path(__file__).with_name("answers.json").read_text(encoding="utf-8"))
@@ -67,3 +68,23 @@ def test_a_mistake_is_mentioned_when_the_answer_also_stops_on_some_cases():
     verdict = examine(find("compute_cost"), compute_cost)
     assert verdict.mistake == "wrong_unpacking"
     assert "divide by 2m" in " ".join(verdict.text.split())
+
+
+def parts_rounded_up(x, y, parts):
+    size = -(-len(x) // parts)
+    return [(x[i * size : (i + 1) * size], y[i * size : (i + 1) * size]) for i in range(parts)]
+
+
+def test_parts_of_a_rounded_up_size_are_rejected():
+    assert not examine(find("divide"), parts_rounded_up).passed
+
+
+@pytest.mark.parametrize("name", ["cross_validated_error", "fold_error_table"])
+def test_an_error_that_is_given_its_arguments_in_the_wrong_order_is_rejected(name):
+    def swapped(*arguments):
+        *others, error = arguments
+        return answers[name](*others, lambda y, predictions: error(predictions, y))
+
+    lesson = "24_capstone" if name == "fold_error_table" else "09_overfitting"
+    answers = solutions.answers(lesson)
+    assert not examine(find(name), swapped).passed

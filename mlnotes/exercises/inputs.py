@@ -57,3 +57,9 @@ def nearby_learner(X: Array, y: Vector, X_new: Array) -> Vector:
     gaps = np.reshape(X_new, (len(X_new), 1, -1)) - np.reshape(X, (len(X), -1))
     weights = 1 / (0.5 + (gaps**2).sum(axis=2))
     return weights @ y / weights.sum(axis=1)
+
+
+def costly_when_low(y: Vector, predictions: Vector) -> float:
+    """The mean miss, where a prediction that is too low counts double."""
+    misses = np.subtract(y, predictions)
+    return float(np.mean(np.maximum(2 * misses, -misses)))

@@ -8,7 +8,14 @@ from numpy.random import Generator
 
 from mlnotes.arrays import Vector
 from mlnotes.checking import Case, Curve, Exercise, Mistake, Quiz, edited
-from mlnotes.exercises.inputs import features, floats, mean_learner, nearby_learner, nonzero
+from mlnotes.exercises.inputs import (
+    costly_when_low,
+    features,
+    floats,
+    mean_learner,
+    nearby_learner,
+    nonzero,
+)
 from mlnotes.validation import (
     cross_validated_error,
     k_folds,
@@ -169,7 +176,7 @@ def mean_miss(y: Vector, predictions: Vector) -> float:
 def validations(rng: Generator) -> Iterator[Case]:
     hand = {"X": floats([10, 20, 30]), "y": floats([2, 4, 12]), "learner": mean_learner}
     yield hand | {"folds": k_folds(np.arange(3), 3), "error": rmse}
-    for m, n, k, error in [(7, 2, 3, rmse), (9, 1, 4, mean_miss), (11, 3, 2, rmse)]:
+    for m, n, k, error in [(7, 2, 3, rmse), (9, 1, 4, costly_when_low), (11, 3, 2, rmse)]:
         folds = k_folds(rng.permutation(m), k)
         yield examples(rng, m, n) | {"learner": nearby_learner, "folds": folds, "error": error}
 

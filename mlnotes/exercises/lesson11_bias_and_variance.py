@@ -18,7 +18,7 @@ from mlnotes.exercises.inputs import floats, mean_learner, nearby_learner, nonze
 
 def large_samples(rng: Generator) -> Iterator[Case]:
     yield {"x": floats([1, 2, 3, 4, 5]), "y": floats([10, 20, 30, 40, 50]), "parts": 2}
-    for m, parts in [(12, 3), (11, 4), (8, 3), (6, 6)]:
+    for m, parts in [(12, 3), (10, 4), (8, 3), (6, 6)]:
         yield {"x": nonzero(rng, m), "y": nonzero(rng, m), "parts": parts}
 
 
