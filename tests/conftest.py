@@ -17,3 +17,8 @@ def pytest_configure(config):
     nbval.kernel.KernelManager = functools.partial(
         nbval.kernel.KernelManager, transport="ipc", ip=f"{folder.name}/kernel"
     )
+
+
+def pytest_collection_modifyitems(items):
+    """Start with the longest file, so that no core is left to finish it alone."""
+    items.sort(key=lambda item: item.path.name != "test_stock_nbgrader.py")

@@ -75,12 +75,12 @@ def test_every_name_in_its_docs_and_lessons_is_there(release):
 
 @pytest.mark.parametrize("lesson", lesson_names()[:25])
 def test_its_lessons_still_run_and_their_answers_pass(release, lesson):
-    cells = code(read(release / "solutions", lesson))
-    if cells != code(solution(lesson)):  # otherwise nbval runs this very code
-        namespace = {}
-        with contextlib.redirect_stdout(io.StringIO()):
-            for cell in cells:
-                exec(cell, namespace)  # a check that fails raises
+    imports, *cells = code(read(release / "solutions", lesson))
+    unchanged = set(cells) <= set(code(solution(lesson)))  # then nbval runs these very cells
+    namespace = {}
+    with contextlib.redirect_stdout(io.StringIO()):
+        for cell in [imports] if unchanged else [imports, *cells]:
+            exec(cell, namespace)  # a check that fails raises
 
 
 def test_a_learners_folder_keeps_its_work_and_marks(release, tmp_path, capsys):

@@ -18,6 +18,7 @@ from traitlets.config import Config
 from mlnotes.course.lessons import lesson_names, solution
 from mlnotes.paths import NOTEBOOKS, SOLUTIONS
 
+pytestmark = pytest.mark.filterwarnings("ignore::sqlalchemy.exc.SAWarning")  # nbgrader's own
 NO_EXECUTE = Config({"Execute": {"enabled": False}, "ClearOutput": {"enabled": False}})
 
 

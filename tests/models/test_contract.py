@@ -85,6 +85,7 @@ def test_it_learns_an_easy_problem(kind):
 
 
 @every_model
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
 def test_the_same_data_gives_the_same_model_however_it_arrives(kind):
     X, y = data(kind)
     expected = kind().fit(X, y).predict(X)
