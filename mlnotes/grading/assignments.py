@@ -77,9 +77,8 @@ class Submission:
             if is_answer(cell):
                 since_last.append(index)
             if has_points(cell):
-                if since_last or nbgrader_metadata(cell).get(
-                    "task"
-                ):  # else it tests the same answers again
+                is_task = nbgrader_metadata(cell).get("task")
+                if since_last or is_task:  # else it tests the same answers again
                     above, since_last = since_last, []
                 found = above if is_test(cell) else sorted(above + self._added_for(index))
                 self.answers[grade_id(cell)] = {at: cells[at] for at in found}

@@ -142,10 +142,8 @@ def _members(
 
 
 def _unpack(reopen: Callable[[], zipfile.ZipFile], member: zipfile.ZipInfo) -> bytes:
-    if member.compress_type in (
-        zipfile.ZIP_BZIP2,
-        zipfile.ZIP_LZMA,
-    ):  # Python cannot cap their size
+    # Python cannot cap the size of what these two methods unpack.
+    if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
         raise Unreadable("it is packed with bzip2 or LZMA: zip it again in the ordinary way")
     with reopen().open(member) as file:
         return file.read(member.file_size + 1)

@@ -87,4 +87,4 @@ def generate(course: Path, lesson: str) -> None:
     print(outcome.get("log", ""), end="")
     if not outcome["success"]:
         raise CourseError(outcome["error"].strip().splitlines()[-1])
-    print(f"The students' copy is in {classroom.folder('release', '.', lesson)}.")
+    print(f"The students' copy is in {classroom.folder('release', lesson)}.")

@@ -50,10 +50,8 @@ def read_worksheet(table: CsvTable, path: Path) -> GradeSheet | None:
         SheetRow(
             cells,
             id,
-            names=[
-                *(cells[i] for i in others),
-                label,
-            ],  # blind marking names everyone "Participant"
+            # Blind marking names everyone "Participant", so the label counts as a name too.
+            names=[*(cells[i] for i in others), label],
             aliases=[cells[i] for i in others if i < column.index],
             group=cells[groups[0]] if groups else "",
         )

@@ -20,7 +20,7 @@ class SheetRow:
     group: str = ""
 
     def __str__(self) -> str:
-        return f"{self.names[0]} ({self.id})".encode("utf-8", "replace").decode()
+        return f"{self.names[0]} ({self.id})"
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class GradeColumn:
     maximum_text: str = ""
 
     def __str__(self) -> str:
-        return self.title.encode(errors="replace").decode()
+        return self.title
 
 
 @dataclass(frozen=True)
