@@ -92,9 +92,6 @@ def as_literal(data: Any, keep: int) -> str:
         items = [as_literal(item, keep) for item in data[:keep]] + ["..."] * (len(data) > keep)
         return f"[{', '.join(items)}]"
     if isinstance(data, dict):
-        return (
-            "{"
-            + ", ".join(f"{key!r}: {as_literal(item, keep)}" for key, item in data.items())
-            + "}"
-        )
+        pairs = [f"{key!r}: {as_literal(item, keep)}" for key, item in data.items()]
+        return "{" + ", ".join(pairs) + "}"
     return f"{data + 0:.6g}" if isinstance(data, float) else repr(data)

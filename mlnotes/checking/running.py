@@ -87,11 +87,8 @@ def watching_calls(forbidden: Sequence[Function], outcome: Outcome) -> Iterator[
     def notice(frame: FrameType, event: str, _: object) -> None:
         if event == "call":
             code = frame.f_code
-            outcome.called_reference |= (
-                code.co_filename,
-                code.co_firstlineno,
-                code.co_name,
-            ) in places
+            place = code.co_filename, code.co_firstlineno, code.co_name
+            outcome.called_reference |= place in places
 
     before = sys.getprofile()
     watch = bool(places) and (before is None or inspect.isfunction(before))  # not under cProfile

@@ -27,9 +27,8 @@ _SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
     # A subshell would draw a slider's frames in a second thread: matplotlib is not thread-safe.
     "@jupyterlab/apputils-extension:kernels-settings": {"commsOverSubshells": "disabled"},
-    "@jupyterlab/filebrowser-extension:browser": {
-        "showLastModifiedColumn": False
-    },  # room for names
+    # The lessons' names need the room.
+    "@jupyterlab/filebrowser-extension:browser": {"showLastModifiedColumn": False},
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 20},
     # Drawing only the cells in view makes the page jump as figures and widgets scroll in.
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},

@@ -10,9 +10,7 @@ from mlnotes.checking import Case, Curve, Exercise, Extreme, Function, Mistake, 
 from mlnotes.exercises.inputs import design, floats, nonzero
 from mlnotes.losses import classify, hinge_loss, logistic_loss, margin, squared_loss, total_loss
 
-Table = Mapping[
-    str, tuple[str, Function]
-]  # name: (advice, the wrong function)  # name -> its advice, and the wrong function
+Table = Mapping[str, tuple[str, Function]]  # name -> its advice, and the wrong function
 
 
 def signs(rng: Generator, m: int) -> Vector:

@@ -10,7 +10,7 @@ from mlnotes import datasets
 from mlnotes.arrays import Matrix, Vector
 from mlnotes.baseline import majority_label
 from mlnotes.checking import Case, Exercise, Mistake, Quiz, edited
-from mlnotes.exercises.inputs import costly_when_low, features, floats, nonzero
+from mlnotes.exercises.inputs import costly_when_low, features, floats, mean_learner, nonzero
 from mlnotes.models import KNeighborsClassifier
 from mlnotes.models.penguins import name_the_penguins
 from mlnotes.scaling import mean_normalize, standardize
@@ -174,10 +174,6 @@ SCALED_PREDICTIONS = Exercise(
 )
 
 
-def guess_mean(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
-    return np.full(len(X_new), np.mean(y))
-
-
 def guess_max(X: Matrix, y: Vector, X_new: Matrix) -> Vector:
     return np.full(len(X_new), np.max(y))
 
@@ -188,10 +184,10 @@ def largest_miss(y: Vector, predictions: Vector) -> float:
 
 def contests(rng: Generator) -> Iterator[Case]:
     hand = {"X": floats([[1], [2], [3]]), "y": floats([2, 4, 9]), "folds": k_folds(np.arange(3), 3)}
-    yield {"learners": [guess_mean, guess_max]} | hand | {"error": rmse}
+    yield {"learners": [mean_learner, guess_max]} | hand | {"error": rmse}
     for m, k, error in [(7, 2, rmse), (10, 4, costly_when_low), (11, 5, rmse)]:
         yield {
-            "learners": [quick_line, guess_mean, guess_max],
+            "learners": [quick_line, mean_learner, guess_max],
             "X": features(rng, m, 2),
             "y": nonzero(rng, m),
             "folds": k_folds(rng.permutation(m), k),

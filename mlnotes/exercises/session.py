@@ -28,9 +28,8 @@ def check(name: str, answer: Any) -> None:
     """Confirm that the answer is right, or raise CheckFailed with the reason that it is not."""
     exercise = _find_by_name(name)
     verdict = examine_and_record(exercise, answer)
-    if (
-        in_notebook() and getattr(answer, "__name__", name) == name
-    ):  # not a trial of another function
+    is_another_function = getattr(answer, "__name__", name) != name
+    if in_notebook() and not is_another_function:
         latest[name] = verdict, time.time()
     if not verdict.passed:
         illustrate(exercise, verdict)

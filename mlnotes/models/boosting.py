@@ -15,14 +15,10 @@ from mlnotes.models.base import (
     checks_training_data,
 )
 from mlnotes.models.fast_tree import FastTree
+from mlnotes.models.mlp import cross_entropy
 from mlnotes.models.progress import progress
 from mlnotes.models.tree import TreeModel, importances
-from mlnotes.models.tree_support import (
-    BOOSTING_RULES,
-    cross_entropy,
-    keeps_settings,
-    warn_if_diverging,
-)
+from mlnotes.models.tree_support import BOOSTING_RULES, keeps_settings, warn_if_diverging
 
 Predict: TypeAlias = Callable[[Matrix], Vector]  # a function that takes X and gives predictions
 
@@ -133,7 +129,7 @@ class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
         self.trees_: list[list[FastTree]] = []
 
         scores = np.full(Y.shape, self.start_)
-        losses = [cross_entropy(Y, scores)]
+        losses = [cross_entropy(scores, y)]
         for _ in progress(self.n_estimators, "Boosting"):
             rows, p = self._draw_rows(len(X), rng), softmax(scores)
             residuals, curvatures = Y - p, p * (1 - p)
@@ -142,7 +138,7 @@ class GradientBoostingClassifier(GradientBoosting, ProbabilisticClassifier):
                 take_newton_steps(tree, X[rows], residuals[rows, c], curvatures[rows, c], k)
             self.trees_.append(trees)
             scores = scores + self.learning_rate * correction(trees, X)
-            losses.append(cross_entropy(Y, scores))
+            losses.append(cross_entropy(scores, y))
             warn_if_diverging(losses, self.n_estimators, self.learning_rate)
         all_trees = [tree for trees in self.trees_ for tree in trees]
         self.feature_importances_ = importances(all_trees, X.shape[1])

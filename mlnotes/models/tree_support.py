@@ -11,7 +11,6 @@ from numbers import Integral, Real
 from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
-from scipy.special import log_softmax
 from sklearn.exceptions import ConvergenceWarning
 
 from mlnotes.arrays import Matrix, Vector, at_least, one_of, optional, positive, true_or_false
@@ -83,11 +82,6 @@ def rows_with_a_jury(in_bag: Matrix) -> Vector:
         message = f"oob_score_ leaves out {np.sum(~judged)} rows that every tree saw."
         warnings.warn(f"{message} Raise n_estimators to include them.", stacklevel=5)
     return judged
-
-
-def cross_entropy(Y: Matrix, scores: Matrix) -> float:
-    """The mean of −log p for each row's true class, even where p rounds to 0. Y is one-hot."""
-    return -np.sum(Y * log_softmax(scores, axis=1)) / len(Y)
 
 
 def warn_if_diverging(losses: list[float], n_estimators: int, learning_rate: float) -> None:

@@ -66,9 +66,8 @@ def explore_threshold(
         """The share of each class that is flagged: one point of the ROC curve."""
         return counts[:, 1] / counts.sum(axis=1)
 
-    roc = [
-        rates(count(y, probabilities, t)) for t in [*np.sort(probabilities), 2.0]
-    ]  # 2 flags none
+    cutoffs = [*np.sort(probabilities), 2.0]  # 2 flags none
+    roc = [rates(count(y, probabilities, t)) for t in cutoffs]
 
     def scene(figure: Picture) -> Update:
         strip, table, curve = figure.subplots(1, 3, width_ratios=[1.35, 1, 1])

@@ -19,7 +19,7 @@ from mlnotes.plots.common import Regions, classes_on
 from mlnotes.plots.controls import player, slider
 from mlnotes.plots.explorer import Explorer, Update
 from mlnotes.plots.logistic import readings as readings
-from mlnotes.plots.style import BASELINE, DATA, GREY, INK, MODEL, Picture, panels
+from mlnotes.plots.style import BASELINE, DATA, GREY, INK, MODEL, Picture, panels, with_minus
 
 Net: TypeAlias = Sequence[Array]  # W1, b1, W2, b2
 Point: TypeAlias = tuple[float, float]
@@ -65,7 +65,7 @@ def bump(clock: Matrix, ramps: Matrix, total: Matrix) -> Picture:
 
 def number(value: float) -> str:
     """The value to two places, with a true minus sign. Adding 0 turns −0.0 into 0.0."""
-    return f"{round(value, 2) + 0:g}".replace("-", "−")
+    return with_minus(f"{round(value, 2) + 0:g}")
 
 
 def write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
