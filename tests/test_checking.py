@@ -197,8 +197,9 @@ def test_underscores_that_are_no_gap_do_no_harm():
     assert examine(find("compute_gradient"), answer).passed
 
 
-def test_an_empty_endless_loop_is_not_taken_for_a_blank():
-    assert not is_blank(written("while True:\n    pass"))
+@pytest.mark.parametrize("body", ["while True:\n    pass", "return 0", "return -1", "return True"])
+def test_a_short_answer_is_not_taken_for_a_blank(body):
+    assert not is_blank(written(f'"""Docs."""\n{body}'))
 
 
 def test_an_interrupt_names_the_case_that_was_running():

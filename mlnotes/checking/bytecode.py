@@ -74,7 +74,7 @@ def is_blank(answer: Function) -> bool:
     if function is None:
         return False
     code = function.__code__
-    idle = {None, function.__doc__ and code.co_consts[0], ...}  # pass, a docstring, or ...
+    loaded = {s.argval for s in instructions(code) if s.opname.startswith(("LOAD", "RETURN"))}
     return (
         set(code.co_names) <= {"NotImplementedError"}
         and code.co_nlocals == len(inspect.signature(function).parameters)
@@ -82,7 +82,7 @@ def is_blank(answer: Function) -> bool:
         and not any(
             "LOAD_FAST" in step.opname or "JUMP" in step.opname for step in instructions(code)
         )
-        and ("NotImplementedError" in code.co_names or set(code.co_consts) <= idle)
+        and ("NotImplementedError" in code.co_names or loaded <= {None, ...})
     )
 
 

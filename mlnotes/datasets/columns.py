@@ -197,4 +197,5 @@ def _plain(label: str) -> str:
 def _blends_in(values: Vector, doubtful: Vector) -> bool:
     """Whether the doubtful values match the others in size: a misreading is 1,000 times off."""
     others = np.abs(values[~doubtful & (np.abs(values) > 0)])
-    return not others.size or 1 / 30 < np.median(np.abs(values[doubtful])) / np.median(others) < 30
+    ratio = float(np.median(np.abs(values[doubtful])) / np.median(others)) if others.size else 1
+    return 1 / 30 < ratio < 30

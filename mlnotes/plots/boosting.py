@@ -28,7 +28,7 @@ MONDAY = 255  # the week that is drawn starts on this day of the year, 12 Septem
 
 def dates(days: Vector) -> Vector:
     """The dates of these days of 2011, where day 1 is 1 January."""
-    return np.datetime64("2010-12-31") + days.astype(int)
+    return np.datetime64("2010-12-31") + days.astype("timedelta64[D]")
 
 
 def daily(bikes: Dataset, hourly: Vector, rows: Vector) -> tuple[Vector, Vector]:

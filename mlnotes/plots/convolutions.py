@@ -73,7 +73,7 @@ def stamps(image: Matrix, F: Matrix, grad: Matrix) -> Picture:
         stamp = image_gradient(image, F, alone)
         numbers_on(axes, stamp, f"{number(grad[i, j])} × the filter, at ({i}, {j})")
         for shaded in (axes, total):
-            shade(shaded, i, j, F.shape, MODEL)
+            shade(shaded, int(i), int(j), F.shape, MODEL)
     return figure
 
 

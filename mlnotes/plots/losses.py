@@ -102,7 +102,7 @@ def explore_losses(
             edge, scores = boundary(theta, threshold), predict(X, theta)
             before.set_data(boundary(fit(loss), threshold), textures)
             after.set_data(edge, textures)
-            tint.set_xy([*zip(edge, textures), (99, textures[1]), (99, textures[0])])
+            tint.set_xy(np.array([*zip(edge, textures), (99, textures[1]), (99, textures[0])]))
             curve.set_data(MARGINS, loss_of(np.ones_like(MARGINS), MARGINS))
             tumors.set_data(margin(y, scores), loss_of(y, scores))
             score = theta @ [1, area, texture]

@@ -103,8 +103,8 @@ def diagram(values: Sequence[Matrix], net: Net, gates: Vector, backwards: bool) 
             x, y = np.average([starts[i], ends[j]], axis=0, weights=[0.74, 0.26])
             write(axes, x, y, number(weight), size=9, bbox={"fc": "white", "lw": 0, "pad": 1})
         if not backwards:
-            for (x, y), bias in zip(ends, b):
-                write(axes, x, y - 0.48, f"bias {number(bias)}", size=8)
+            for end, bias in zip(ends, b):
+                write(axes, end[0], end[1] - 0.48, f"bias {number(bias)}", size=8)
     for start, end, is_open in zip(places[1], places[2], gates):
         arrow(axes, start, end, GREY, backwards)
         state = (["shut", "open"] if backwards else ["off", "on"])[int(is_open)]

@@ -90,7 +90,7 @@ class CsvSheet:
             )
         self.lengths = 1 + np.array([*map(bytes.count, lines, repeat(self.separator.encode()))])
         self.width = self.lengths.max()
-        check_size(self.width * len(lines))
+        check_size(int(self.width) * len(lines))
         self._spaced = " \0" in outline  # as in: 1, "two"
         # A row 0 of full width lets the others be of any length.
         self._data = f"{self.separator * (self.width - 1)} \n{text}".encode()

@@ -33,7 +33,9 @@ def test_the_scores_agree_with_scikit_learn(rng):
     assert_allclose(r_squared(y, guess), metrics.r2_score(y, guess))
     y, guess = rng.choice(["ham", "spam"], (2, 4))
     assert accuracy(y, guess) == metrics.accuracy_score(y, guess)
-    expected = metrics.precision_recall_fscore_support(y, guess, labels=["spam"], zero_division=0)
+    expected = metrics.precision_recall_fscore_support(
+        y, guess, labels=["spam"], average=None, zero_division=0
+    )
     assert_allclose(precision_and_recall(y, guess, "spam"), np.ravel(expected[:2]))
 
 

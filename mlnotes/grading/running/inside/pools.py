@@ -31,5 +31,6 @@ def allow_pools() -> None:
     multiprocessing.heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     contexts = vars(multiprocessing.context)["_concrete_contexts"]
     contexts.update(dict.fromkeys(contexts, contexts["fork"]))  # only a fork has those locks
+    vars(multiprocessing.context)["_default_context"]._default_context = contexts["fork"]
     cores = min(os.cpu_count() or 1, MOST_WORKERS)
     vars(os).update(cpu_count=lambda: cores, process_cpu_count=lambda: cores)

@@ -26,7 +26,7 @@ def why_not() -> str | None:
     try:
         import nono_py
     except ImportError:
-        return f"the sandbox library, nono-py, is not available for this Python on {sys.platform}"
+        return "the sandbox library, nono-py, needs Python 3.11 to 3.14 on Linux or macOS"
     if not nono_py.is_supported():
         return nono_py.support_info().details
     if sys.platform == "linux":
