@@ -115,10 +115,10 @@ class Nodes(Groups):
         rows = self.rows[self.repeat(wanted)]
         return Nodes(self.numbers[wanted], rows, self.sizes[wanted], self.m)
 
-    def have_different_rows(self, X: Matrix) -> Vector:
-        """For each node, whether any question at all could tell its rows apart."""
+    def varies(self, X: Matrix) -> Matrix:
+        """For each feature and each node, whether the node's rows differ in that feature."""
         first = self.repeat(self.rows_of_X[self.starts])
-        return self.total((X[self.rows_of_X] != X[first]).any(axis=1)) > 0
+        return np.logical_or.reduceat(X[self.rows_of_X] != X[first], self.starts).T
 
 
 class Level(Nodes):
@@ -194,7 +194,7 @@ class Columns:
         self.off_median = self.rank != self.median_rank[:, None]
 
         # The different values of each column, in order, as a group for each column.
-        self.different_values, self.different = values[is_new], Groups(is_new.sum(axis=1))
+        self.different_values, self.different = values[is_new], Groups(ranks[:, -1] + 1)
 
 
 class SortedSplits:
@@ -276,7 +276,9 @@ def squared_error_removed(level: Level, splits: Splits, m_right: Array) -> Matri
     if len(level.errors) == 2:  # with two classes, one's errors are minus the other's
         s_squared = 2 * splits.total_on_left(level.errors[0]) ** 2
     else:
-        s_squared = sum(splits.total_on_left(errors) ** 2 for errors in level.errors)
+        s_squared = np.zeros(splits.values.shape)
+        for errors in level.errors:
+            s_squared += splits.total_on_left(errors) ** 2
     return s_squared * (1 / np.maximum(splits.m_left, 1) + 1 / np.maximum(m_right, 1))
 
 
@@ -364,9 +366,16 @@ class Grower:
             for k in range(0, len(offered), step):
                 self.search(level, nodes, offered[k : k + step])
             again = waiting & (level.feature == LEAF)
-            if len(untried) and again.any():
-                again[again] = level.only(again).have_different_rows(self.X)
+            if not (len(untried) and again.any()):
+                break
             untried, waiting = untried[:, again[waiting]], again
+            varies = np.take_along_axis(level.only(waiting).varies(self.X), untried, axis=0)
+
+            # Each node skips the offers in which no feature varies, and gives up if that is all.
+            skipped = varies.argmax(axis=0) // self.max_features * self.max_features
+            ahead = np.minimum(np.arange(len(untried))[:, None] + skipped, len(untried) - 1)
+            untried = np.take_along_axis(untried, ahead, axis=0)[:, varies.any(axis=0)]
+            waiting[waiting] = varies.any(axis=0)
 
     def search(self, level: Level, nodes: Nodes, features: Matrix) -> None:
         """Try each node's column of features: by a tally if it needs few bins, or else a sort."""

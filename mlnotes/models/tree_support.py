@@ -90,7 +90,7 @@ def warn_if_diverging(losses: list[float], n_estimators: int, learning_rate: flo
         f"Boosting diverged: the training loss rose from {losses[0]:.3g} to {losses[-1]:.3g}. "
         f"Try a learning_rate below {learning_rate:g}."
     )
-    if losses[-1] > 1e100 * losses[0]:  # stop at once, before the numbers overflow
+    if not losses[-1] <= 1e100 * losses[0]:  # stop before the numbers overflow, or once they have
         raise ValueError(message)
     if losses[-1] > 1.001 * losses[0] and len(losses) > n_estimators:
         warnings.warn(message, ConvergenceWarning, stacklevel=5)

@@ -55,6 +55,8 @@ def test_divergence_is_reported():
     assert [warning.filename for warning in caught] == [__file__]
     with pytest.raises(ValueError, match="diverged"):
         GradientBoostingRegressor(learning_rate=1000).fit(X, y)
+    with np.errstate(all="ignore"), pytest.raises(ValueError, match="diverged"):
+        GradientBoostingClassifier(learning_rate=1e308).fit(X, np.arange(len(X)) % 3)
 
 
 def test_staged_predictions_check_their_input_at_once():
