@@ -77,9 +77,10 @@ def test_an_untidy_last_row(row):
     assert advice(table, "Row 24 is a row of totals")["ignore_rows"] == {"ignore_rows": [24]}
 
 
-def test_subtotals_of_long_groups():
+@pytest.mark.parametrize("figure", ["sum", "mean"])
+def test_summaries_of_long_groups(figure):
     clean = flats(m=4000).drop(columns="town")
-    parts = [p for g in (clean[:1500], clean[1500:]) for p in (g, summed_up(g, ["sum"], None))]
+    parts = [p for g in (clean[:1500], clean[1500:]) for p in (g, summed_up(g, [figure], None))]
     advice(pd.concat(parts, ignore_index=True), "Rows 1500, 4001 are")
 
 
