@@ -66,7 +66,7 @@ def interval_coverage(y: Vector, low: Vector, high: Vector) -> float:
 
 
 def precision_of(values: Vector, count: float) -> float:
-    """1 / variance: a count over a sum of squares. The tiny number keeps it from dividing by 0."""
+    """1 / variance: a count over a sum of squares. The tiny numbers keep both from being 0."""
     return (count + 1e-100) / (values @ values + 1e-100)
 
 
@@ -100,10 +100,13 @@ class BayesianLinearRegression(LinearModel):
         self.tol = tol
 
     def _weights(self, X: Matrix, y: Vector) -> Vector:
-        _, _, self.axes_ = np.linalg.svd(X, full_matrices=False)  # a row for each new axis
+        """The posterior's mean. `LinearModel.fit` calls this, with the means taken off X and y."""
+        # Only the axes are needed: a row for each, and no more of them than there are examples.
+        _, _, self.axes_ = np.linalg.svd(X, full_matrices=False)
         rotated = X @ self.axes_.T
         self.lambda_, self.alpha_ = self._precisions(rotated, y)
         mean, self.covariance_ = posterior(rotated, y, self.lambda_, self.alpha_)
+        # The intercept has a column of ones and a flat prior, so its variance is 1 / (0 + q·m).
         self.intercept_variance_ = 1 / (self.alpha_ * len(y)) if self.fit_intercept else 0.0
         return mean @ self.axes_  # rotated back
 
@@ -112,9 +115,11 @@ class BayesianLinearRegression(LinearModel):
         m, n = X.shape
         squares, products = np.sum(X**2, axis=0), X.T @ y
         # The first guess: weights as large as those of least squares, and noise as large as y.
+        # `a or b` is a, unless that is None.
         p = self.prior_precision or precision_of(np.linalg.lstsq(X, y)[0], n)
         q = self.noise_precision or precision_of(y, m)
-        largest_q, pinned = 1e12 * q, np.inf  # a perfect fit would raise q for ever
+        largest_q = 1e12 * q  # a perfect fit would raise q for ever
+        pinned = np.inf  # so that the first round never looks settled
         for k in range(self.max_iter):
             self.n_iter_ = k + 1
             variances = 1 / (p + q * squares)  # `posterior`, for each column on its own
@@ -136,13 +141,12 @@ class BayesianLinearRegression(LinearModel):
     def predict(self, X: Any, return_std: bool = False) -> Any:
         """The mean prediction for each row, and if asked the standard deviation of a new y there.
 
-        That counts the noise, the doubt about the weights, and the doubt about the intercept,
-        which is the variance of a mean of m noisy labels: 1 / qm.
+        That counts the noise, the doubt about the weights, and the doubt about the intercept.
         """
-        mean = super().predict(X)
+        mean = super().predict(X)  # the base class's `predict`
         if not return_std:
             return mean
-        centered = X - self.X_mean_
+        centered = X - self.X_mean_  # as in training
         rotated = centered @ self.axes_.T
         variance = predictive_variance(rotated, self.covariance_, self.alpha_)
         # With fewer examples than features, the axes miss some directions. Along those the data

@@ -68,7 +68,11 @@ def pseudo_residuals(y: Vector, predictions: Vector, cap: float) -> Vector:
 
 @keeps_settings
 class GradientBoosting(TreeModel):
-    """What both boosted models share. `start_` is F before the first round."""
+    """The settings of both boosted models, beside `seed` and the others that they get from trees.
+
+    `start_` is F before the first round. `_grower` gives a quick `DecisionTreeRegressor` that keeps
+    X, so that `grow(targets, rows)` fits a tree to those rows of it.
+    """
 
     rules = BOOSTING_RULES
     n_estimators: int = 100  # how many rounds
@@ -96,8 +100,8 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
             return self.trees_[-1].predict
 
         predictions = np.full(len(y), self.start_)
-        losses = [np.mean((y - predictions) ** 2)]
-        for _ in progress(self.n_estimators, "Boosting"):
+        losses = [np.mean((y - predictions) ** 2)]  # kept only to warn if they rise
+        for _ in progress(self.n_estimators, "Boosting"):  # `range`, with a bar if it takes long
             predictions = boosting_round(fit_and_keep, X, y, predictions, self.learning_rate)
             losses.append(np.mean((y - predictions) ** 2))
             warn_if_diverging(losses, self.n_estimators, self.learning_rate)
@@ -111,7 +115,7 @@ class GradientBoostingRegressor(GradientBoosting, Regressor):
 
     @checks_new_rows
     def staged_predict(self, X: Matrix) -> Iterator[Vector]:
-        """The predictions after one round, after two, and so on, for a `for` loop to go through."""
+        """The predictions after one round, after two, and so on. `iter` hands them out in turn."""
         corrections = np.array([tree.predict(X) for tree in self.trees_])
         return iter(staged_predictions(self.start_, corrections, self.learning_rate))
 

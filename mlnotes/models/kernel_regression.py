@@ -35,7 +35,7 @@ def leave_one_out_errors(X: Matrix, y: Vector, bandwidths: Vector) -> Vector:
     """
     turns = np.random.default_rng(0).permutation(len(X))[:500]
     errors = np.zeros(len(bandwidths))
-    for left_out in batches(turns, len(X)):
+    for left_out in batches(turns, len(X)):  # a few at a time, to save memory
         squared = squared_distances(X[left_out], X)
         for row, itself in enumerate(left_out):
             squared[row, itself] = np.inf  # infinitely far away, so its own weight is 0
@@ -83,6 +83,6 @@ class KernelRegression(Regressor):
     def predict(self, X: Matrix) -> Vector:
         """The kernel-weighted mean of the training labels at each row of X."""
         known, new = self.X_ / self.bandwidth_, X / self.bandwidth_  # in these units the width is 1
-        return np.concatenate(
+        return np.concatenate(  # joins the batches' predictions
             [nadaraya_watson(known, self.y_, rows, 1) for rows in batches(new, len(known))]
         )

@@ -74,7 +74,7 @@ def kmeans_plus_plus(X: Matrix, k: int, rng: np.random.Generator, tries: int = 5
 def settle(X: Matrix, centers: Matrix, max_iter: int, tol: float) -> tuple[Matrix, Vector, int]:
     """`run_kmeans` until the centres all but stop moving. It also counts its iterations."""
     tiny = tol * X.var(axis=0).mean()  # so that the units of X do not matter
-    for done in progress(max_iter, "k-means"):
+    for done in progress(max_iter, "k-means"):  # `range`, with a bar if it takes long
         labels = assign_clusters(X, centers)
         before, centers = centers, update_centers(X, labels, centers)
         if np.sum((centers - before) ** 2) <= tiny:
@@ -85,9 +85,12 @@ def settle(X: Matrix, centers: Matrix, max_iter: int, tol: float) -> tuple[Matri
 class KMeans(ClusterMixin, TransformerMixin, Model):
     """The best of `n_init` runs of k-means, judged by inertia.
 
-    `init` is "k-means++", "random" (any rows) or the starting centres themselves. A run is over
-    when the centres' squared moves add up to at most `tol` times the columns' mean variance.
+    `init` is "k-means++", "random" (any rows) or the starting centres of a single run. A run is
+    over when the centres' squared moves add up to at most `tol` times the columns' mean variance.
     A fit gives `cluster_centers_`, `labels_`, `inertia_` and `n_iter_`.
+
+    The two mixins are scikit-learn's, and add `fit_predict` and `fit_transform`. Its tools pass a
+    `y` to every model, and this one ignores it.
     """
 
     rules = support.KMEANS_RULES

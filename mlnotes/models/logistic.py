@@ -29,7 +29,7 @@ def logistic_gradient(X: Matrix, y: Vector, theta: Vector) -> Vector:
 def softmax_cost(X: Matrix, Y: Matrix, Theta: Matrix) -> float:
     """The mean of −log(the probability given to the true class), for a one-hot Y."""
     scores = np.asfortranarray(X @ Theta)  # the same table, stored so that softmax is quicker
-    given = softmax(scores)[Y == 1]
+    given = softmax(scores)[Y == 1]  # from each row, the entry where Y has its 1
     return -np.mean(np.log(given + 1e-300))  # a probability can round to 0, which has no log
 
 
@@ -77,7 +77,7 @@ class LogisticRegression(ProbabilisticClassifier):
         self.classes_, y = np.unique(y, return_inverse=True)  # y is now 0, 1, 2, …
         Y = y[:, None] if len(self.classes_) == 2 else one_hot(y)  # a column for each score
 
-        # Descend on standardised columns, but charge for the original weights, θ / scale.
+        # Descend on scaled columns, but charge for the original weights, θ / scale.
         lam = 1 / self.C
         mu, scale = X.mean(axis=0), np.maximum(X.std(axis=0), np.sqrt(lam))  # no charge above 1
         design = add_intercept(apply_scaling(X, mu, scale))
@@ -89,7 +89,7 @@ class LogisticRegression(ProbabilisticClassifier):
             args=(design, Y, charges),  # the rest of penalized_cost's arguments
             jac=True,  # the function returns its gradient too
             method="L-BFGS-B",  # it chooses each step from the last `maxcor` gradients
-            # It stops on small slopes (`gtol`), and never just because the cost is flat (`ftol`).
+            # It stops on small slopes (`gtol`), not because the cost falls slowly (`ftol`).
             options={"maxcor": 30, "maxiter": self.max_iter, "gtol": self.tol, "ftol": 0},
         )
         if result.status == 1:  # it ran out of steps
@@ -99,9 +99,10 @@ class LogisticRegression(ProbabilisticClassifier):
                 ConvergenceWarning,
                 stacklevel=4,  # the warning points at the line that called fit
             )
-        Theta = result.x.reshape(design.shape[1], Y.shape[1])
+        Theta = result.x.reshape(design.shape[1], Y.shape[1])  # x is where it stopped
         unscaled = np.array([unscale_theta(theta, mu, scale) for theta in Theta.T])
-        self.intercept_, self.coef_, self.n_iter_ = unscaled[:, 0], unscaled[:, 1:], result.nit
+        self.intercept_, self.coef_ = unscaled[:, 0], unscaled[:, 1:]
+        self.n_iter_ = result.nit  # the number of steps
         return self
 
     @checks_new_rows

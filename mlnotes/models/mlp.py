@@ -1,7 +1,8 @@
 """Lesson 20: the steps of a neural network, forwards and backwards, and a classifier made of them.
 
 A backward step takes what its forward step took, and `grad`: the slopes of the cost along that
-step's output. `dZ` is short for the slopes of the cost along each entry of Z.
+step's output. The cost's own backward step starts the chain, so it takes no `grad`. `dZ` is short
+for the slopes of the cost along each entry of Z.
 """
 
 from typing import Self, TypeAlias
@@ -123,7 +124,8 @@ class MLPClassifier(Network):
 
     `alpha` is the λ of an L2 penalty on the weights, and `learning_rate_init` is the step size.
     Training stops after `max_iter` epochs, or when the last `n_iter_no_change` have not lowered
-    the cost by `tol`. A fit gives `net_`, `n_iter_` and `loss_curve_`, the cost in each epoch.
+    the cost by `tol` (or less, for a very small step size). A fit gives `net_`, `n_iter_` and
+    `loss_curve_`, the cost in each epoch.
     """
 
     def __init__(
@@ -165,13 +167,13 @@ class MLPClassifier(Network):
         self.loss_curve_: list[float] = []
 
     def _epoch(self, X: Matrix, y: Vector) -> None:
-        """Shuffle the rows, and take one step on each batch of them."""
+        """Shuffle the rows, and take one step on each batch of up to `batch_size` of them."""
         m, costs = len(y), []
         for batch in self._batches(self.rng_.permutation(m)):
             cost, slopes = self._backward(X[batch], y[batch])
             costs.append(cost)
             for i, part in enumerate(self.net_):
-                if part.ndim > 1:  # the ridge penalty is on the weights, and not on the biases
+                if part.ndim > 1:  # a table, so a W: the ridge penalty spares the biases
                     slopes[i] += self.alpha / m * part
                 self.net_[i] = self.adams_[i].step(part, slopes[i], self.learning_rate_init)
         self.loss_curve_.append(float(np.mean(costs)))

@@ -62,7 +62,7 @@ class KNeighborsClassifier(ProbabilisticClassifier):
         if self.tree_ is not None:
             return self.tree_.query(X, range(1, k + 1))  # the 1st closest, the 2nd, ... the kth
         distances, neighbors = np.zeros((len(X), k)), np.zeros((len(X), k), dtype=int)
-        for rows in support.batches(np.arange(len(X)), len(self.X_)):
+        for rows in support.batches(np.arange(len(X)), len(self.X_)):  # to save memory
             squared = support.fast_squared_distances(X[rows], self.X_)
             neighbors[rows] = nearest(squared, k)
             # From each row of the table, take the entries at that row's own positions.

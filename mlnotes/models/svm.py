@@ -53,12 +53,12 @@ def kernel_scores(
 def kerb_changes(K: Matrix, shortfalls: Vector) -> Vector:
     """The changes of β that would put a whole group on its kerbs. K holds its similarities."""
     size = len(K)
-    ridge = ROUNDING * (1 + K.max()) * np.eye(size)  # keeps the equations solvable
+    ridge = ROUNDING * (1 + K.max()) * np.eye(size)  # tiny, but keeps the equations solvable
     equations = np.zeros((size + 1, size + 1))  # the unknowns are the changes, then the intercept
     equations[:size, :size] = K + ridge  # for each member, K @ changes ...
     equations[:size, size] = 1  # ... plus the intercept is its shortfall
     equations[size, :size] = 1  # and the changes add up to 0
-    return np.linalg.solve(equations, np.concatenate([shortfalls, [0]]))[:size]
+    return np.linalg.solve(equations, np.append(shortfalls, 0))[:size]
 
 
 def move_to_kerbs(K: Matrix, shortfalls: Vector, beta: Vector, low: Vector, high: Vector) -> Vector:
@@ -77,7 +77,8 @@ def move_to_kerbs(K: Matrix, shortfalls: Vector, beta: Vector, low: Vector, high
         share = room.min()
         stopped = room <= share * (1 + ROUNDING)  # two βs often meet their limits together
         beta[moving] = np.where(stopped, allowed, beta[moving] + share * changes)
-        moving, shortfalls = moving[~stopped], (1 - share) * shortfalls  # what is left to make up
+        # The rest is left to make up. An amount that all members share goes into the intercept.
+        moving, shortfalls = moving[~stopped], (1 - share) * shortfalls
     return beta
 
 
@@ -88,7 +89,7 @@ def train_machine(
     similarities = support.cached_similarities(kernel, X)
     low, high = np.minimum(0, C * y), np.maximum(0, C * y)  # each β stays between 0 and C · y
     beta, shortfalls, on_kerb = np.zeros(len(y)), y, np.array([], dtype=int)
-    for rounds in progress(max_iter, "SVM"):
+    for rounds in progress(max_iter, "SVM"):  # `range`, with a bar if it takes long
         # 1. Pick the β that most needs to rise, and the one that most needs to fall.
         rise = np.where(beta < high, shortfalls, -np.inf).argmax()  # −∞ is never the highest
         fall = np.where(beta > low, shortfalls, np.inf).argmin()
@@ -97,7 +98,7 @@ def train_machine(
             return beta, intercept, rounds
         # 2. Group them with up to 30 others on their kerbs: more would be slow to solve.
         others = on_kerb[(on_kerb != rise) & (on_kerb != fall)]
-        group = np.concatenate([[rise, fall], others[:30]])
+        group = np.append([rise, fall], others[:30])
         K = similarities(group)  # a row for each member, and a column for each example
         # 3. Move the group's βs. As each example's score rises, its shortfall falls.
         moved = move_to_kerbs(K[:, group], shortfalls[group], beta[group], low[group], high[group])
@@ -111,11 +112,12 @@ class SVM(Classifier):
     """The classifier that minimises ½‖w‖² + C · Σ hinge loss, with a "linear" or "rbf" kernel.
 
     `gamma` is a number, "scale" for 1 / (n · X.var()) or "auto" for 1 / n, as in scikit-learn.
-    Left out, it is "scale", after standardising the columns if their scales are very different.
+    Left out, it is "scale", and the RBF kernel first standardises columns of very different scales.
+    `scale_` is then each column's σ, and otherwise 1.
 
     Each pair of classes gets a machine, whose score is positive for the later class, and the
     machines vote. Each has a row in `dual_coef_` (the β of every support vector), `intercept_`
-    and, if linear, `coef_`.
+    and, if linear, `coef_`. `n_support_` counts the support vectors of each class.
     """
 
     rules = support.SVM_RULES
@@ -142,7 +144,7 @@ class SVM(Classifier):
         self.scale_, self.gamma_ = support.scale_and_gamma(X, self.kernel, self.gamma)
         mu = X.mean(axis=0)
         features = (X - mu) / self.scale_  # centred, so that dot products stay small
-        max_iter = self.max_iter or 200 * len(X)  # far more rounds than ordinary data needs
+        max_iter = self.max_iter or 200 * len(X)  # if it is None, far more than is usually needed
         betas, self.intercept_, self.n_iter_ = self._train(features, y, max_iter)
         support.warn_if_cut_short(self.n_iter_.max(), max_iter, "Lower C, scale X")
 
@@ -161,7 +163,7 @@ class SVM(Classifier):
         betas, intercepts, rounds = np.zeros((count, len(X))), np.zeros(count), np.zeros(count, int)
         for p in progress(count, "SVM"):
             minus, plus = self.pairs_[p]
-            rows = (y == minus) | (y == plus)
+            rows = (y == minus) | (y == plus)  # | is "or"
             labels = np.where(y[rows] == plus, 1.0, -1.0)
             betas[p, rows], intercepts[p], rounds[p] = train_machine(
                 X[rows], labels, self._similarities, self.C, self.tol, max_iter
@@ -176,10 +178,10 @@ class SVM(Classifier):
         """A column of scores for each machine."""
         if self.kernel == "linear":
             return self.intercept_ + X @ self.coef_.T
-        centers = self.support_vectors_ / self.scale_
+        centers = self.support_vectors_ / self.scale_  # no centring: a shift changes no distance
         heights = self.dual_coef_.T  # a column for each machine, like the softmax's Θ
-        parts = support.batches(X / self.scale_, len(centers))
-        return np.vstack(
+        parts = support.batches(X / self.scale_, len(centers))  # a few rows each, to save memory
+        return np.vstack(  # the parts' rows, one below another
             [kernel_scores(rows, centers, heights, self.intercept_, self.gamma_) for rows in parts]
         )
 

@@ -179,6 +179,15 @@ def test_a_member_that_understates_its_size_is_unreadable(tmp_path, method):
         list_entries(tmp_path / "a.zip", tmp_path)[0].read()
 
 
+@pytest.mark.parametrize("method", [9, 12, 14, 93])  # Deflate64, bzip2, LZMA, Zstandard
+def test_an_unusual_compression_is_not_unpacked(tmp_path, method):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as file:
+        file.writestr("a.ipynb", b"0")
+        file.infolist()[0].compress_type = method
+    with pytest.raises(Unreadable, match="zip it again in the ordinary way"):
+        list_entries(tmp_path / "a.zip", tmp_path)[0].read()
+
+
 @pytest.mark.parametrize(
     "content, message",
     [(None, "does not exist"), (b"PK\x03\x04cut", "cannot be opened as a zip")],

@@ -142,9 +142,10 @@ def _members(
 
 
 def _unpack(reopen: Callable[[], zipfile.ZipFile], member: zipfile.ZipInfo) -> bytes:
-    # Python cannot cap the size of what these two methods unpack.
-    if member.compress_type in (zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA):
-        raise Unreadable("it is packed with bzip2 or LZMA: zip it again in the ordinary way")
+    # Not every Python caps the size of what the other methods unpack.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        method = vars(zipfile)["compressor_names"].get(member.compress_type, "an unknown method")
+        raise Unreadable(f"it is packed with {method}: zip it again in the ordinary way")
     with reopen().open(member) as file:
         return file.read(member.file_size + 1)
 

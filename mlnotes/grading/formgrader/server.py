@@ -8,6 +8,7 @@ import json
 import logging
 import multiprocessing
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import cached_property
@@ -56,6 +57,8 @@ SUBMISSION_QUERIES = (
     "get_student_notebook_submissions",
 )
 ONE_AT_A_TIME = ThreadPoolExecutor(1)
+# On Linux, the first button's process leaves nbgrader loaded for the later ones.
+PROCESSES = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 
 
 class FormgraderAPI(NbGraderAPI):
@@ -103,7 +106,7 @@ class Button(base.BaseApiHandler):
 
 
 def _in_a_new_process(*arguments: Any) -> dict[str, Any]:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with ProcessPoolExecutor(1, PROCESSES) as process:
         return process.submit(buttons.press, *arguments).result()
 
 
@@ -121,6 +124,7 @@ def _forget_cached_rows(handler: base.BaseHandler) -> None:
 
 def adapt(course: Path) -> list[str]:
     """Make the changes, and return the options that the server needs for the rest."""
+    PROCESSES.set_forkserver_preload([buttons.__name__])
     base.NbGraderAPI = FormgraderAPI
     for name in SUBMISSION_QUERIES:
         setattr(FormgraderAPI, name, _with_holds(getattr(NbGraderAPI, name)))

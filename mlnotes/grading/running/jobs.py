@@ -16,7 +16,8 @@ class NoSandbox(CourseError):
         super().__init__(
             f"Submissions cannot be confined on this machine: {reason}.\n"
             "Nothing was run. The ways forward:\n"
-            "  - grade on macOS, or on Linux 6.2 or later with Landlock (on Windows, in WSL 2);\n"
+            "  - grade with Python 3.14 or earlier, on macOS or on Linux 6.2 or later with\n"
+            "    Landlock (on Windows, in WSL 2);\n"
             "  - grade in a throwaway virtual machine or container, with --no-sandbox;\n"
             "  - pass --no-sandbox here, and the students' code can do all that you can."
         )
