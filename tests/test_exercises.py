@@ -82,7 +82,7 @@ def test_the_graders_cases_depend_on_the_seed(lesson, exercise):
         return {repr(problem.case) for problem in secret.secret(exercise, seed).problems[:5]}
 
     assert len(problems(exercise)) >= 3
-    assert inputs(1) != inputs(2)
+    assert inputs(SEEDS[0]) != inputs(SEEDS[1])
 
 
 def completed(exercise, mistake):

@@ -43,7 +43,7 @@ class SecretCases:
         return hits >= min(self.needed + int(self.luck * misses), most)
 
 
-@functools.lru_cache(maxsize=256)
+@functools.lru_cache(maxsize=1024)
 def secret(exercise: Exercise, seed: int) -> SecretCases:
     """Draw the cases. One more must be right for each of them whose result is easy to guess."""
     rng, cases = np.random.default_rng([1, seed]), exercise.secret_cases or exercise.cases
