@@ -31,6 +31,11 @@ def vote_shares(labels: Matrix, n_classes: int) -> Matrix:
     return np.column_stack([np.mean(labels == c, axis=1) for c in range(n_classes)])
 
 
+def pick(table: Matrix, positions: Matrix) -> Matrix:
+    """From each row of the table, the entries at that row's own positions."""
+    return np.take_along_axis(table, positions, axis=1)
+
+
 class KNeighborsClassifier(ProbabilisticClassifier):
     """The `n_neighbors` closest training rows vote, and a tie goes to the first class.
 
@@ -64,9 +69,11 @@ class KNeighborsClassifier(ProbabilisticClassifier):
         distances, neighbors = np.zeros((len(X), k)), np.zeros((len(X), k), dtype=int)
         for rows in support.batches(np.arange(len(X)), len(self.X_)):  # to save memory
             squared = support.fast_squared_distances(X[rows], self.X_)
-            neighbors[rows] = nearest(squared, k)
-            # From each row of the table, take the entries at that row's own positions.
-            distances[rows] = np.sqrt(np.take_along_axis(squared, neighbors[rows], axis=1))
+            # Sorting a whole row is slow. argpartition finds its k smallest, in no special order.
+            shortlist = np.argpartition(squared, k - 1, axis=1)[:, :k]
+            order = nearest(pick(squared, shortlist), k)
+            neighbors[rows] = pick(shortlist, order)
+            distances[rows] = np.sqrt(pick(squared, neighbors[rows]))
         return distances, neighbors
 
     @checks_new_rows
