@@ -90,8 +90,8 @@ def fast_squared_distances(A: Matrix, B: Matrix) -> Matrix:
 
 
 def batches(rows: Array, width: int) -> list[Array]:
-    """The rows a few at a time, so that a table with `width` numbers for each fits in 2 MB."""
-    return [rows[batch] for batch in gen_batches(len(rows), max(1, 250_000 // width))]
+    """The rows a few at a time, so that a table with `width` numbers for each fits in 0.5 MB."""
+    return [rows[batch] for batch in gen_batches(len(rows), max(1, 60_000 // width))]
 
 
 def cached_similarities(kernel: Kernel, X: Matrix) -> Callable[[Vector], Matrix]:

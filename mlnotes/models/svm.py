@@ -96,9 +96,9 @@ def train_machine(
         intercept = (shortfalls[rise] + shortfalls[fall]) / 2
         if shortfalls[rise] - shortfalls[fall] < tol:
             return beta, intercept, rounds
-        # 2. Group them with up to 30 others on their kerbs: more would be slow to solve.
+        # 2. Group them with up to 50 others on their kerbs: more would be slow to solve.
         others = on_kerb[(on_kerb != rise) & (on_kerb != fall)]
-        group = np.append([rise, fall], others[:30])
+        group = np.append([rise, fall], others[:50])
         K = similarities(group)  # a row for each member, and a column for each example
         # 3. Move the group's βs. As each example's score rises, its shortfall falls.
         moved = move_to_kerbs(K[:, group], shortfalls[group], beta[group], low[group], high[group])
