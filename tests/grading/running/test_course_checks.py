@@ -109,13 +109,13 @@ LATE_LESSON = [
     *map(answer, sources("12_logistic_regression").values()),
     graded("t", 'check("logistic_gradient", logistic_gradient)'),
     graded("loaded", "assert loaded"),
-    graded(
-        "threads",
-        "from sklearn.cluster import KMeans; KMeans(2).fit(np.eye(3))\n"
-        "from threadpoolctl import threadpool_info\n"
-        "assert {library['num_threads'] for library in threadpool_info()} == {1}",
-    ),
 ]
+THREADS = graded(
+    "threads",
+    "from sklearn.cluster import KMeans; KMeans(2).fit(np.eye(3))\n"
+    "from threadpoolctl import threadpool_info\n"
+    "assert {library['num_threads'] for library in threadpool_info()} == {1}",
+)
 
 
 @pytest.mark.skipif(not CAN_CONFINE, reason="this machine has no sandbox")
@@ -123,12 +123,19 @@ def test_scikit_learn_is_loaded_before_the_fork_at_no_cost_to_the_limits():
     """Its import takes more time and more memory than these limits allow."""
     cells = [*LATE_LESSON, answer(f"open({__file__!r})"), answer("b'x' * 200_000_000")]
     result = run({"a": cells}, seconds=1, memory=50_000_000)["a"]
-    assert points(result) == {"t": 1, "loaded": 1, "threads": 1}
+    assert points(result) == {"t": 1, "loaded": 1}
     assert "PermissionError" in result.outputs[len(LATE_LESSON)]
     assert result.trouble == "the answer to answer used too much memory"
 
 
+@pytest.mark.skipif(not CAN_CONFINE, reason="this machine has no sandbox")
+def test_scikit_learn_finds_its_thread_pools_in_the_sandbox():
+    result = run({"a": [*LATE_LESSON, THREADS, answer(f"open({__file__!r})")]})["a"]
+    assert points(result) == {"t": 1, "loaded": 1, "threads": 1}
+    assert "PermissionError" in result.outputs[len(LATE_LESSON) + 1]
+
+
 def test_scikit_learn_is_loaded_before_the_clock_starts_where_there_is_no_fork(monkeypatch):
     monkeypatch.setattr(pool, "CAN_FORK", False)
-    result = run({"a": LATE_LESSON}, confined=False)["a"]
+    result = run({"a": [*LATE_LESSON, THREADS]}, confined=False)["a"]
     assert points(result) == {"t": 1, "loaded": 1, "threads": 1}
